@@ -1,0 +1,110 @@
+package toolchain
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// testFolders hold tests and what they read, in any toolchain.
+	testFolders = "test tests Test Tests spec specs __tests__ __mocks__ testsuite e2e *.Tests *.Test *Tests [a-z]*Test " + fixtureFolders
+	// fixtureFolders hold what tests read. A manifest in one does not make a project.
+	fixtureFolders = "testdata test_data test-data fixtures __fixtures__ __snapshots__ snapshots golden goldens"
+	// testFiles are tests and their expected results, in any toolchain.
+	testFiles = "*.snap *.golden *.ambr *.approved.* *.verified.* *.feature"
+)
+
+// IsSource reports whether the file at a slash path is source code, by its extension.
+func IsSource(file string) bool {
+	return slices.ContainsFunc(table(), func(t *toolchain) bool { return t.hasSource(file) })
+}
+
+// IsTest reports whether the file at a slash path is a test, a fixture, a
+// snapshot or a golden file.
+func IsTest(file string) bool {
+	name := path.Base(file)
+	if inFolder(file, testFolders) || matches(testFiles, name) {
+		return true
+	}
+	return slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.tests, name) })
+}
+
+// IsRunnerSetting reports whether the file at a slash path can decide which tests
+// run, or how.
+func IsRunnerSetting(file string) bool {
+	if endsWith(taskFiles, file) || endsWith(entryScripts, file) {
+		return true
+	}
+	return slices.ContainsFunc(table(), func(t *toolchain) bool { return t.hasSetting(file) })
+}
+
+// IsDependencyOrCache reports whether a folder of this name always holds installed
+// packages or a cache. Names that some projects use for sources do not count.
+func IsDependencyOrCache(folderName string) bool {
+	return isDependencyOrCache(table(), folderName)
+}
+
+func isDependencyOrCache(toolchains []*toolchain, name string) bool {
+	return slices.ContainsFunc(toolchains, func(t *toolchain) bool {
+		return matches(t.dependencies, name) || matches(t.scratch, name)
+	})
+}
+
+// IsBuildOutput reports whether a folder, given the names beside it, is build
+// output or a cache. A copy of the project at another path should leave it out if
+// Git ignores it. Installed dependencies are not build output.
+func IsBuildOutput(folderName string, siblings []string) bool {
+	return slices.ContainsFunc(table(), func(t *toolchain) bool {
+		return matches(t.scratch, folderName) || t.writes(folderName, siblings)
+	})
+}
+
+func (t *toolchain) writes(folderName string, siblings []string) bool {
+	return matches(t.outputs, folderName) && slices.ContainsFunc(siblings, func(name string) bool { return matches(t.markers, name) })
+}
+
+func (t *toolchain) hasSource(file string) bool {
+	return matches(t.sources, strings.ToLower(path.Ext(file)))
+}
+
+func (t *toolchain) hasSetting(file string) bool {
+	return endsWith(t.markers, file) || endsWith(t.settings, file)
+}
+
+// matches reports whether a name matches one of a list of patterns.
+func matches(patterns, name string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if match(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func match(pattern, name string) bool {
+	if !strings.ContainsAny(pattern, "*[") {
+		return pattern == name
+	}
+	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, "*[") {
+		return strings.HasSuffix(name, suffix)
+	}
+	matched, _ := path.Match(pattern, name) // the patterns are the table's own
+	return matched
+}
+
+// endsWith reports whether the last one or two parts of a path match one of the patterns.
+func endsWith(patterns, file string) bool {
+	name := path.Base(file)
+	return matches(patterns, name) || matches(patterns, path.Base(path.Dir(file))+"/"+name)
+}
+
+// inFolder reports whether a folder above the file matches one of the patterns.
+func inFolder(file, patterns string) bool {
+	for name := range strings.SplitSeq(path.Dir(file), "/") {
+		if matches(patterns, name) {
+			return true
+		}
+	}
+	return false
+}
