@@ -54,6 +54,11 @@ type Limits struct {
 	hiddenNow         []string // where hidden led at the start
 	globs             []*glob
 	settings          []*settingsFile
+	// gitDirs are the workspace's own, which its commits write to.
+	gitDirs []string
+	// copyDir and overlay are where commands write in place of the workspace.
+	copyDir string
+	overlay *jail.Overlay
 }
 
 // A grant gives access to a folder. The deepest one counts, then the latest.
@@ -119,7 +124,8 @@ func (l *Limits) grant(r resolver, readOnly bool) {
 	if readOnly {
 		access = jail.Read
 	}
-	for _, dir := range append(ownGitDir(r, l.workspace), l.projects...) {
+	l.gitDirs = ownGitDir(r, l.workspace)
+	for _, dir := range slices.Concat(l.gitDirs, l.projects) {
 		add(dir, access, "")
 	}
 	if l.granted(filepath.Dir(home)) == jail.Scratch && l.granted(home) == jail.Scratch {

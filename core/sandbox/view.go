@@ -47,6 +47,8 @@ func (v *view) protect(path string) { v.protected = append(v.protected, v.trace(
 
 func (v *view) access(path string) jail.Access {
 	switch {
+	case v.limits.copyDir != "" && jail.Within(path, v.limits.copyDir):
+		return jail.Write
 	case v.limits.hides(v.hidden, path):
 		return jail.Hide
 	case deepest(v.protected, path) > 0 || deepest(v.limits.readable, path) > 0:
@@ -113,6 +115,9 @@ func (v *view) plan() jail.Plan {
 	plan := jail.Plan{Network: v.limits.network, Temp: v.limits.temp, Vital: v.vital}
 	for _, path := range slices.Sorted(maps.Keys(rules)) {
 		plan.Rules = append(plan.Rules, rules[path])
+	}
+	if v.limits.overlay != nil {
+		return withOverlay(plan, v.limits.overlay)
 	}
 	return plan
 }

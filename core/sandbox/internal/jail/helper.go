@@ -131,6 +131,26 @@ func (h *helper) launch(spec proc.Spec) (proc.Child, error) {
 	return &child{helper: h, id: req.ID, launch: c}, nil
 }
 
+// openFolder has the server open a folder and send it back.
+func (h *helper) openFolder(path string) (*os.Root, error) {
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(ours, theirs)
+	c, err := h.call(request{Open: true, Dir: []byte(path)}, theirs)
+	if err != nil {
+		return nil, err
+	}
+	defer c.replies.Close()
+	files, err := receiveFiles(int(ours.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(files...)
+	return os.OpenRoot(fmt.Sprint("/dev/fd/", files[0].Fd()))
+}
+
 // stillLingers asks the server about leftover processes.
 func (h *helper) stillLingers() bool {
 	c, err := h.call(request{})

@@ -3,6 +3,7 @@ package jail
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -33,6 +34,10 @@ func Open(plan Plan) (*Jail, error) {
 	}
 	var failures []string
 	for _, method := range methods() {
+		if plan.Overlay != nil && !method.Mounts {
+			failures = append(failures, method.Name+": it cannot mount an overlay")
+			continue
+		}
 		j := &Jail{Method: method}
 		if err := j.enforce(plan); err != nil {
 			failures = append(failures, fmt.Sprintf("%s: %v", method.Name, err))
@@ -93,7 +98,12 @@ func (j *Jail) retire() {
 }
 
 // Launch starts a program under the plan, replacing a helper that has died.
+// The exception is a jail with an overlay, which a new helper might show without
+// what was written to it. That keeps its first helper and plan.
 func (j *Jail) Launch(plan Plan, spec proc.Spec) (proc.Child, error) {
+	if j.plan.Overlay != nil {
+		return j.current.launch(spec)
+	}
 	child, err := j.launch(plan, spec)
 	if errors.Is(err, errUnreached) {
 		j.retire()
@@ -112,6 +122,9 @@ func (j *Jail) launch(plan Plan, spec proc.Spec) (proc.Child, error) {
 	}
 	return j.current.launch(spec)
 }
+
+// OpenFolder opens a folder as commands see it.
+func (j *Jail) OpenFolder(path string) (*os.Root, error) { return j.current.openFolder(path) }
 
 // Lingered reports whether anything that an ended command left behind has been
 // running since the last call, and whether anything still is.

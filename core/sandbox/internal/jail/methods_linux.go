@@ -65,6 +65,9 @@ func startNamespaces(plan Plan) (*helper, error) {
 	if !plan.Network {
 		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
 	}
+	if plan.Overlay != nil { // which works on its layers with the powers of its mounter
+		cmd.SysProcAttr.AmbientCaps = append(cmd.SysProcAttr.AmbientCaps, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER)
+	}
 	return spawnKeeper(cmd, plan, mapIDs)
 }
 
@@ -109,14 +112,18 @@ func startBubblewrap(plan Plan) (*helper, error) {
 			return nil, err
 		}
 		defer program.Close()
-		cmd := exec.Command(path, append(bubblewrapArgs(plan), fmt.Sprint("/proc/self/fd/", devicesFD+1), roleFlag, bubblewrap)...)
+		args, err := bubblewrapArgs(plan)
+		if err != nil {
+			return nil, err
+		}
+		cmd := exec.Command(path, append(args, fmt.Sprint("/proc/self/fd/", devicesFD+1), roleFlag, bubblewrap)...)
 		cmd.ExtraFiles = []*os.File{program}
 		return spawnKeeper(cmd, plan, nil)
 	}
 	return nil, errors.New("bwrap is not installed")
 }
 
-func bubblewrapArgs(plan Plan) []string {
+func bubblewrapArgs(plan Plan) ([]string, error) {
 	args := strings.Fields("--unshare-pid --as-pid-1 --unshare-ipc --ro-bind / / --dev /dev --proc /proc")
 	if !plan.Network {
 		args = append(args, "--unshare-net")
@@ -127,6 +134,12 @@ func bubblewrapArgs(plan Plan) []string {
 	var last []string
 	for _, rule := range plan.Rules {
 		switch {
+		case plan.Overlay.covers(rule):
+			overlay, err := plan.Overlay.bubblewrapArgs()
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, overlay...)
 		case rule.Access.Writable():
 			args = append(args, "--bind", rule.Path, rule.Path)
 		case rule.Access != Hide:
@@ -138,7 +151,7 @@ func bubblewrapArgs(plan Plan) []string {
 			args = append(args, "--ro-bind", cmp.Or(rule.StandIn, os.DevNull), rule.Path)
 		}
 	}
-	return append(args, last...)
+	return append(args, last...), nil
 }
 
 func startLandlock(plan Plan) (*helper, error) {

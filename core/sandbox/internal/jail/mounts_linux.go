@@ -28,6 +28,7 @@ func devices() []string {
 type tree struct {
 	root    int
 	mounted []Rule
+	overlay *Overlay
 }
 
 // newTree sets up the namespaces that the keeper was born into.
@@ -42,7 +43,7 @@ func newTree(plan Plan) (*tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("copy the root mount: %w", err)
 	}
-	t := &tree{root: root}
+	t := &tree{root: root, overlay: plan.Overlay}
 	if err := t.mountProc(); err != nil {
 		return nil, fmt.Errorf("mount /proc: %w", err)
 	}
@@ -96,7 +97,7 @@ func (t *tree) mount(rules []Rule) error {
 			continue
 		}
 		fresh = append(fresh, rule)
-		if err := ignoreMissing(t.at(rule.Path)(source(rule, rules))); err != nil {
+		if err := ignoreMissing(t.at(rule.Path)(t.source(rule, rules))); err != nil {
 			return fmt.Errorf("mount %s: %w", rule.Path, err)
 		}
 	}
@@ -113,8 +114,14 @@ func ignoreMissing(err error) error {
 }
 
 // source makes the detached mount that enforces one of the rules.
-func source(rule Rule, rules []Rule) (int, error) {
+func (t *tree) source(rule Rule, rules []Rule) (int, error) {
 	switch {
+	case t.overlay.covers(rule):
+		mount, err := t.overlay.mount()
+		if err != nil { // not wrapped, so that it is never taken for a missing file
+			return -1, errors.New("overlay: " + err.Error())
+		}
+		return mount, nil
 	case rule.Access.Writable():
 		return clone(rule.Path, harmless)
 	case rule.Access != Hide:
@@ -214,7 +221,7 @@ func limit(mount int, attributes uint64) (int, error) {
 	return mount, err
 }
 
-// create makes a detached mount of a new file system. Options are KEY=VALUE.
+// create makes a detached mount of a new file system. Options are KEY=VALUE or FLAG.
 func create(kind string, attributes int, options ...string) (int, error) {
 	fs, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
 	if err != nil {
@@ -222,8 +229,12 @@ func create(kind string, attributes int, options ...string) (int, error) {
 	}
 	defer unix.Close(fs)
 	for _, option := range options {
-		key, value, _ := strings.Cut(option, "=")
-		if err := unix.FsconfigSetString(fs, key, value); err != nil {
+		if key, value, hasValue := strings.Cut(option, "="); hasValue {
+			err = unix.FsconfigSetString(fs, key, value)
+		} else {
+			err = unix.FsconfigSetFlag(fs, key)
+		}
+		if err != nil {
 			return -1, err
 		}
 	}

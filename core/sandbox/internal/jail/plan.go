@@ -74,7 +74,21 @@ type Plan struct {
 	// Vital are the folders that the caller cannot restore after a command. A
 	// method that cannot protect them is not used.
 	Vital []string `json:"-"`
+	// Overlay, if set, is mounted for the writable rule that has its path.
+	Overlay *Overlay
 }
+
+// An Overlay shows a folder at its own path, and keeps what is written there
+// apart from it. The paths are bytes, as JSON would damage one that is not UTF-8.
+type Overlay struct {
+	Path []byte
+	// Layers is an empty folder for what is written. Where its file system cannot
+	// be an overlay's upper layer, memory is used instead.
+	Layers []byte
+}
+
+// covers reports whether o is set, and is the way to enforce the rule.
+func (o *Overlay) covers(rule Rule) bool { return o != nil && string(o.Path) == rule.Path }
 
 func (p Plan) equal(q Plan) bool { return p.Temp == q.Temp && slices.Equal(p.Rules, q.Rules) }
 

@@ -45,7 +45,7 @@ func serve() error {
 		return err
 	}
 	for {
-		files, err := receiveFiles()
+		files, err := receiveFiles(controlFD)
 		switch {
 		case errors.Is(err, unix.EINTR):
 		case err != nil || len(files) < 2:
@@ -88,6 +88,8 @@ func (s *server) handle(requests, replies *os.File, files []*os.File) {
 	defer s.mu.Unlock()
 	switch {
 	case err != nil:
+	case req.Open:
+		err = sendFolder(files[0], string(req.Dir))
 	case req.ID == 0:
 		r.Lingers = s.lingers()
 	case req.Signal != nil:
@@ -107,6 +109,15 @@ func (s *server) handle(requests, replies *os.File, files []*os.File) {
 	}
 	s.running[req.ID] = child
 	go s.await(req.ID, child, replies)
+}
+
+func sendFolder(socket *os.File, path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return sendFiles(socket, folder)
 }
 
 func (s *server) signal(req request) error {

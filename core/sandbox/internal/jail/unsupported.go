@@ -4,6 +4,7 @@ package jail
 
 import (
 	"errors"
+	"os"
 	"sync/atomic"
 
 	"github.com/vtcode-go/vtcode/core/internal/proc"
@@ -21,5 +22,6 @@ func methods() []Method                              { return nil }
 func play(string) error                              { return errUnreached }
 func (*helper) update(Plan) error                    { return errUnreached }
 func (*helper) launch(proc.Spec) (proc.Child, error) { return nil, errUnreached }
+func (*helper) openFolder(string) (*os.Root, error)  { return nil, errUnreached }
 func (*helper) stillLingers() bool                   { return false }
 func (*helper) close()                               {}

@@ -32,6 +32,8 @@ type request struct {
 	Argv, Env [][]byte
 	Dir       []byte
 	TTY       bool
+	// Open asks instead for the folder Dir, on a socket that comes with the call.
+	Open bool
 }
 
 // reply answers a request. A launch has a second one when the command exits.
@@ -98,11 +100,11 @@ func sendFiles(socket *os.File, files ...*os.File) error {
 	return sendErr
 }
 
-// receiveFiles waits for the next call. The files are marked close-on-exec only
-// after they arrive, so no command may be started meanwhile.
-func receiveFiles() ([]*os.File, error) {
+// receiveFiles waits for the next files on a socket. They are marked close-on-exec
+// only after they arrive, so no command may be started meanwhile.
+func receiveFiles(socket int) ([]*os.File, error) {
 	control := make([]byte, unix.CmsgSpace(4*maxFiles))
-	n, size, _, _, err := unix.Recvmsg(controlFD, make([]byte, 1), control, 0)
+	n, size, _, _, err := unix.Recvmsg(socket, make([]byte, 1), control, 0)
 	if err != nil {
 		return nil, err
 	}

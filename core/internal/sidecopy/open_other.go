@@ -1,0 +1,5 @@
+//go:build !unix
+
+package sidecopy
+
+const noFollow = 0
