@@ -7,11 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -22,8 +20,6 @@ import (
 const (
 	// roleVariable makes the test binary a small program that a test needs.
 	roleVariable = "SANDBOX_TEST_ROLE"
-	// withoutVariable lists the features that a second run of the tests gives up.
-	withoutVariable = "SANDBOX_TEST_WITHOUT"
 	// methodVariable names the method that a second run must come to use.
 	methodVariable = "SANDBOX_TEST_METHOD"
 )
@@ -33,7 +29,7 @@ func TestMain(m *testing.M) {
 	if role != "forgetful" {
 		Main()
 	}
-	err := errors.Join(giveUp(os.Getenv(withoutVariable)), playRole(role, args))
+	err := errors.Join(testenv.GiveUpFeatures(), playRole(role, args))
 	if err != nil {
 		fmt.Println(err)
 		os.Exit(1)
@@ -69,56 +65,10 @@ func playRole(role, args string) error {
 	return nil
 }
 
-// giveUp denies features to this process and its children. The limits that it
-// writes are those of the user namespace that rerun made for it.
-func giveUp(features string) (err error) {
-	os.Unsetenv(withoutVariable)
-	for feature := range strings.FieldsSeq(features) {
-		if feature == "landlock" {
-			err = errors.Join(err, denyLandlock())
-		} else {
-			err = errors.Join(err, os.WriteFile("/proc/sys/user/max_"+feature+"_namespaces", []byte("0"), 0))
-		}
-	}
-	return err
-}
-
-func denyLandlock() error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	filter := []unix.SockFilter{
-		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
-	}
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-// rerun runs the tests that match in a process of their own.
-func rerun(t *testing.T, program, tests string, attr *syscall.SysProcAttr, env ...string) {
-	t.Helper()
-	cmd := exec.Command(program, "-test.timeout=5m", "-test.run="+tests)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", append(os.Environ(), env...), attr
-	output, err := cmd.CombinedOutput()
-	if cmd.Process == nil {
-		testenv.Missing(t, fmt.Sprint("a process with other ids: ", err))
-	}
-	if err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
-}
-
 func TestFallbacks(t *testing.T) {
 	if newScratch(t).sandbox().Report().Method != "namespaces" {
 		testenv.Missing(t, "user namespaces")
 	}
-	program, _ := os.Executable()
 	for _, c := range []struct {
 		method, without, tests string
 		uid                    int
@@ -134,16 +84,10 @@ func TestFallbacks(t *testing.T) {
 			if c.method == "bubblewrap" {
 				testenv.Program(t, "bwrap")
 			}
-			abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-			if c.method == "landlock" && (errno != 0 || abi < 3) {
-				testenv.Missing(t, "Landlock")
+			if c.method == "landlock" {
+				testenv.Landlock(t)
 			}
-			rerun(t, program, c.tests+"|^TestMethod", &syscall.SysProcAttr{
-				Cloneflags:  unix.CLONE_NEWUSER,
-				UidMappings: []syscall.SysProcIDMap{{ContainerID: c.uid, HostID: os.Geteuid(), Size: 1}},
-				GidMappings: []syscall.SysProcIDMap{{ContainerID: c.uid, HostID: os.Getegid(), Size: 1}},
-				AmbientCaps: []uintptr{unix.CAP_SYS_RESOURCE},
-			}, withoutVariable+"="+c.without, methodVariable+"="+c.method)
+			testenv.RerunWithout(t, c.without, c.uid, c.tests+"|^TestMethod", methodVariable+"="+c.method)
 		})
 	}
 }
@@ -183,7 +127,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	}
 	// The cache outlives the test, as building package testing takes long.
 	cache := filepath.Join(os.TempDir(), "vtcode-test-gocache-65534")
-	rerun(t, public+"/test", "^Test(Confined|Toolchains|Loopback|Method|Hardened|Fallbacks)",
+	testenv.Rerun(t, public+"/test", "^Test(Confined|Toolchains|Loopback|Method|Hardened|Fallbacks)",
 		&syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}},
 		"PATH="+public+"/bin:"+os.Getenv("PATH"), "HOME="+public, "GOCACHE="+cache)
 }

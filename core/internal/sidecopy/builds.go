@@ -1,6 +1,7 @@
 package sidecopy
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,34 @@ func (c *copier) isBuildOutput(folder string, siblings []string) bool {
 		return true
 	}
 	return toolchain.IsBuildOutput(filepath.Base(folder), siblings) && c.ignored()[folder]
+}
+
+// outputLinks returns the removal of each link, in the root or the command's folder,
+// that sends build output out of the project. The user's builds go there too.
+func (p *project) outputLinks() (removals []change) {
+	for _, dir := range slices.Compact([]string{".", p.dir}) {
+		entries, _ := os.ReadDir(filepath.Join(p.root, dir))
+		siblings := namesOf(entries)
+		for _, entry := range entries {
+			if entry.Type() != fs.ModeSymlink || !toolchain.IsBuildOutput(entry.Name(), siblings) {
+				continue
+			}
+			name := filepath.Join(dir, entry.Name())
+			target, _ := filepath.EvalSymlinks(filepath.Join(p.root, name))
+			if _, err := relative(p.root, target); err != nil {
+				removals = append(removals, change{name: name, File: File{Absent: true}})
+			}
+		}
+	}
+	return removals
+}
+
+func namesOf(entries []fs.DirEntry) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
 }
 
 func holds(folder, name string) bool {

@@ -66,10 +66,7 @@ func (c *copier) copyFolder(ctx context.Context, from, to string) error {
 	if err != nil {
 		return unlessUnreadable(err)
 	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
+	names := namesOf(entries)
 	for _, entry := range entries {
 		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
 		switch {

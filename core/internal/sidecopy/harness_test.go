@@ -26,8 +26,17 @@ const (
 	meansVariable = "SIDECOPY_TEST_MEANS"
 )
 
+// methodVariable names the sandbox's method in a second run of the tests.
+const methodVariable = "SIDECOPY_TEST_METHOD"
+
+func canMount() bool { return os.Getenv(methodVariable) != "landlock" }
+
 func TestMain(m *testing.M) {
 	sandbox.Main()
+	if err := prepareSystem(); err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
 	if base := os.Getenv(baseVariable); base != "" {
 		c := configFor(base, os.Getenv(meansVariable))
 		result, err := Run(context.Background(), c, []File{{Path: c.Root + "/value", Content: []byte("variant")}}, c.Root, os.Args[1])
@@ -48,7 +57,7 @@ const (
 func configFor(base, means string) Config {
 	home := filepath.Join(base, "home")
 	root, state := filepath.Join(home, "my project"), filepath.Join(home, "state")
-	if means == confinedCopy { // an overlay cannot keep its layers in the folder that it shows
+	if means == confinedCopy && canMount() { // an overlay cannot keep its layers in the folder that it shows
 		state = filepath.Join(root, ".state")
 	}
 	env := []string{
@@ -74,6 +83,9 @@ type fixture struct {
 
 func newFixture(t testing.TB, means string) *fixture {
 	t.Helper()
+	if means == overlay && !canMount() {
+		t.Skip("this run has no mounts")
+	}
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	testtree.Must(t, err)
 	f := &fixture{TB: t, Config: configFor(base, means), base: base, means: means}
@@ -88,7 +100,11 @@ func newFixture(t testing.TB, means string) *fixture {
 	box := sandbox.New(limits)
 	defer makeRemovable(filepath.Dir(base))
 	defer box.Close()
-	if report := box.Report(); !report.Enforced {
+	report := box.Report()
+	if want := os.Getenv(methodVariable); want != "" && report.Method != want {
+		t.Fatalf("got %+v, want the method %s", report, want)
+	}
+	if !report.Enforced {
 		testenv.Missing(t, fmt.Sprint("a sandbox for the ", means, ": ", report.Lines))
 	}
 	return f
@@ -101,15 +117,13 @@ func forEachMeans(t *testing.T, test func(*fixture)) {
 }
 
 // host runs a script in the project as the user would.
-func (f *fixture) host(script string) string {
+func (f *fixture) host(script string) {
 	f.Helper()
 	cmd := exec.Command("/bin/sh", "-ec", script)
 	cmd.Dir, cmd.Env = f.Root, f.Env
-	output, err := cmd.CombinedOutput()
-	if err != nil {
+	if output, err := cmd.CombinedOutput(); err != nil {
 		f.Fatalf("on the host, %s: %v\n%s", script, err, output)
 	}
-	return string(output)
 }
 
 func (f *fixture) file(name, content string) File {

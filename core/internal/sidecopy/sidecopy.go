@@ -67,11 +67,7 @@ func Run(ctx context.Context, c Config, files []File, dir, command string) (Resu
 }
 
 func run(ctx context.Context, c Config, files []File, dir, command string) (Result, error) {
-	dir, err := relative(c.Root, dir)
-	if err != nil {
-		return Result{}, err
-	}
-	p, err := newProject(c, files)
+	p, err := newProject(c, files, dir)
 	if err != nil {
 		return Result{}, err
 	}
@@ -85,24 +81,29 @@ func run(ctx context.Context, c Config, files []File, dir, command string) (Resu
 		return Result{}, err
 	}
 	defer v.launcher.Close()
-	return v.run(ctx, dir, command)
+	return v.run(ctx, p.dir, command)
 }
 
 // A project is a checked [Config], with the changes to make to it.
 type project struct {
 	root     string // free of links
+	dir      string // where the command runs, below root
 	env      []string
 	confined bool
 	limits   sandbox.Limits
 	changes  []change
 }
 
-func newProject(c Config, files []File) (*project, error) {
+func newProject(c Config, files []File, dir string) (*project, error) {
+	dir, err := relative(c.Root, dir)
+	if err != nil {
+		return nil, err
+	}
 	root, err := filepath.EvalSymlinks(c.Root)
 	if err != nil {
 		return nil, err
 	}
-	p := &project{root: root, env: c.Env, confined: c.Confined, limits: sandbox.NewLimits(c.Sandbox)}
+	p := &project{root: root, dir: dir, env: c.Env, confined: c.Confined, limits: sandbox.NewLimits(c.Sandbox)}
 	for _, file := range files {
 		name, err := relative(c.Root, file.Path)
 		if err != nil {
@@ -112,6 +113,7 @@ func newProject(c Config, files []File) (*project, error) {
 			p.changes = append(p.changes, change{name: name, File: file})
 		}
 	}
+	p.changes = append(p.changes, p.outputLinks()...)
 	return p, nil
 }
 

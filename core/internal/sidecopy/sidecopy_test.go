@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +18,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vtcode-go/vtcode/core/internal/testenv"
 	"github.com/vtcode-go/vtcode/core/internal/testtree"
 )
 
@@ -133,10 +136,22 @@ func TestCommandIsConfined(t *testing.T) {
 	}
 }
 
+func TestCommandHasNoNetwork(t *testing.T) {
+	curl := testenv.Program(t, "curl")
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	forEachMeans(t, func(f *fixture) {
+		if got := f.run(curl + " -sS " + server.URL); (got.ExitCode != 0) != f.Confined {
+			f.Errorf("got %+v", got)
+		}
+	})
+}
+
 func TestSharedBuildFolderIsNotUsed(t *testing.T) {
 	forEachMeans(t, func(f *fixture) {
 		f.Env = append(f.Env, "CARGO_TARGET_DIR="+f.base+"/home/shared")
-		f.prints(f.Root+"/target\n", `echo "$CARGO_TARGET_DIR"`)
+		f.host("mkdir ../shared; ln -s ../shared target; touch Cargo.toml")
+		f.prints(f.Root+"/target\n", `echo "$CARGO_TARGET_DIR"; mkdir -p target; touch target/built`)
 	})
 }
 

@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package sidecopy
+
+func prepareSystem() error { return nil }
