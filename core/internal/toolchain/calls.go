@@ -10,7 +10,7 @@ import (
 
 const (
 	// idlePrograms check nothing, whatever their arguments.
-	idlePrograms = `echo printf exit true false : cd pushd popd set export unset shift trap return local read wait sleep
+	idlePrograms = `echo printf true : cd pushd popd set export unset shift trap return local read wait sleep
 		mkdir rm cp mv ln touch chmod cat tee pwd dirname basename realpath readlink mktemp uname date command which type`
 	// generalCheckers build or lint in any toolchain.
 	generalCheckers = "cc,gcc,g++,clang,clang++,clang-format,clang-tidy,cppcheck,shellcheck,shfmt,codespell,typos,yamllint,actionlint,hadolint"
@@ -55,6 +55,9 @@ func onlyChecks(toolchains []*toolchain, call []string) bool {
 
 // isIdle reports whether a call checks nothing: it prints, tidies up or installs.
 func isIdle(call []string) bool {
+	if call[0] == "exit" {
+		return len(call) == 1 || call[1] == "0" || call[1] == "1"
+	}
 	return matches(idlePrograms, call[0]) || len(call) > 1 && call[1] == "install" && !matches("mvn *mvnw", call[0]) ||
 		slices.Contains(call, "pip") || slices.Contains(call, "--version")
 }
@@ -62,7 +65,7 @@ func isIdle(call []string) bool {
 // runsOneOf reports whether a call runs one of a list of commands. The program may
 // follow a wrapper such as "uv run", and other words may come between its arguments.
 func runsOneOf(commands string, call []string) bool {
-	if isIdle(call) || matches("git grep rg ls find sed head tail", call[0]) {
+	if isIdle(call) || matches("git grep rg ls find sed head tail test", call[0]) {
 		return false
 	}
 	for command := range strings.SplitSeq(commands, ",") {

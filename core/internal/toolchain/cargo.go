@@ -13,7 +13,9 @@ type cargoManifest struct {
 }
 
 func readCargo(f folder) (m cargoManifest) {
-	_ = toml.Unmarshal([]byte(f.text("Cargo.toml")), &m) // cargo will report a broken one
+	if text := f.text("Cargo.toml"); strings.Contains(text, "workspace") {
+		_ = toml.Unmarshal([]byte(text), &m) // cargo will report a broken one
+	}
 	return m
 }
 
@@ -22,7 +24,38 @@ func cargoSuites(f folder) []Suite {
 	if readCargo(f).Workspace != nil {
 		flags = " --workspace"
 	}
-	return []Suite{f.suite("cargo test" + flags), standIn(f.suite("cargo check" + flags))}
+	suites := []Suite{f.suite("cargo test" + flags), standIn(f.suite("cargo check" + flags))}
+	if features := cargoFeatures(f); features != "" {
+		return slices.Insert(suites, 0, f.suite("cargo test"+flags+" "+features))
+	}
+	return suites
+}
+
+// cargoFeatures returns the flag that turns on the code and tests that default
+// features leave out, where the project shows that this is safe.
+func cargoFeatures(f folder) string {
+	const maxMembersRead = 8
+	manifests := f.text("Cargo.toml")
+	if workspace := readCargo(f).Workspace; workspace != nil {
+		members := f.expandMembers(workspace.Members)
+		for _, member := range members[:min(len(members), maxMembersRead)] {
+			manifests += "\n" + member.read("Cargo.toml")
+		}
+	}
+	switch {
+	case !strings.Contains(manifests, "[features]"):
+		return ""
+	case strings.Contains(manifests, "\nfull = ["):
+		return "--features full"
+	case containsAny(manifests, "nightly", "unstable"):
+		return ""
+	}
+	for line := range strings.Lines(f.ciText()) {
+		if strings.Contains(line, "--all-features") && containsAny(line, "cargo test", "cargo nextest") {
+			return "--all-features"
+		}
+	}
+	return ""
 }
 
 // cargoWorkspaceHas follows Cargo: a crate below a workspace is a member unless it

@@ -9,8 +9,11 @@ import (
 // entryScripts are the usual names of a script that runs a project's tests.
 const entryScripts = `test.sh tests.sh run_tests.sh run-tests.sh runtests.sh run_tests run-tests runtests runtests.py run_tests.py
 	script/test script/test.sh scripts/test scripts/test.sh scripts/tests.sh scripts/run_tests.sh scripts/run-tests.sh bin/test
-	test/run.sh tests/run.sh test/run_tests.sh tests/run_tests.sh test/run-tests.sh tests/run-tests.sh tests/runtests.sh tests/runtests.py
+	test/run tests/run test/run.sh tests/run.sh test/run_tests.sh tests/run_tests.sh test/run-tests.sh tests/run-tests.sh tests/runtests.sh tests/runtests.py
 	check.sh scripts/check scripts/check.sh`
+
+// watchers are commands that wait for changes.
+const watchers = "* --watch,* --watchAll,cargo watch,nodemon,ptw,watchexec,entr"
 
 // An entry is a project's own way to run its checks: a task or a script.
 type entry struct {
@@ -26,10 +29,13 @@ func (f folder) entryPoints() []entry {
 	}
 	add := func(s Suite, source string) {
 		t := f.trace(s.Command)
-		if !t.mayTest() && !t.checks {
-			return // a placeholder
+		if !t.mayTest() && !t.checks || t.has(watchers) {
+			return // it is a placeholder, or would never end
 		}
-		s.Source, s.StandIn, s.needs = source, !t.mayTest(), strings.Join(t.programs(), " ")
+		s.Source = source
+		s.StandIn = !t.mayTest()
+		s.opaque = t.unknown > 0 && t.tested != nil
+		s.needs = strings.Join(t.programs(), " ")
 		entries = append(entries, entry{s, t})
 	}
 	for _, name := range []string{"test", "tests", "check"} {
@@ -97,21 +103,14 @@ func (f folder) entryCheck(owners []*toolchain) (check Check) {
 }
 
 // covers reports whether the entry may test the owners' files in its own folder.
-// One that evidently runs the tests of other toolchains does not.
+// One that evidently runs the tests of other toolchains or other projects does not.
 func (e entry) covers(f folder, owners []*toolchain) bool {
-	if e.tested == nil {
-		return true
-	}
-	return slices.ContainsFunc(e.tested, func(t *toolchain) bool {
-		return t.buildsAny || slices.ContainsFunc(owners, t.sharesLanguage)
-	}) && (f.toolchain == nil || !e.leaves(f))
-}
-
-// leaves reports whether the entry runs the toolchain's tests only in other projects.
-func (e entry) leaves(f folder) bool {
-	return !slices.ContainsFunc(e.testedIn, func(dir string) bool {
-		project, found := f.folder(dir).as(f.toolchain).nearest(f.toolchain.markers)
-		return !found || project.dir == f.dir || project.workspaceTop().dir == f.dir
+	return e.tested == nil || slices.ContainsFunc(e.tested, func(run testRun) bool {
+		if !run.toolchain.buildsAny && !slices.ContainsFunc(owners, run.toolchain.sharesLanguage) {
+			return false
+		}
+		project, found := f.folder(run.dir).as(run.toolchain).nearest(run.toolchain.markers)
+		return !found || project.isAtOrAbove(f) || project.workspaceTop().dir == f.dir
 	})
 }
 
@@ -133,7 +132,7 @@ func (f folder) entriesAbove() (suites []Suite) {
 		}
 		var here []Suite
 		for _, e := range up.entryPoints() {
-			if slices.ContainsFunc(e.tested, f.toolchain.sharesLanguage) && slices.Contains(e.testedIn, f.dir) {
+			if slices.ContainsFunc(e.tested, func(run testRun) bool { return run.dir == f.dir && run.toolchain.sharesLanguage(f.toolchain) }) {
 				here = append(here, f.withNeeds(e.suite))
 			}
 		}

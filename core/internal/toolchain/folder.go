@@ -82,6 +82,10 @@ func (f folder) upward(yield func(folder) bool) {
 	}
 }
 
+func (f folder) isAtOrAbove(other folder) bool {
+	return f.dir == "." || strings.HasPrefix(other.dir+"/", f.dir+"/")
+}
+
 // pathTo returns the path from the folder to one at or below it.
 func (f folder) pathTo(below folder) string {
 	if f.dir == below.dir {
@@ -202,6 +206,24 @@ func globsInclude(patterns []string, member string) (included bool) {
 		}
 	}
 	return included
+}
+
+// ciText returns the text of the repository's GitHub workflows.
+func (f folder) ciText() string {
+	return f.folder(".").text(".github/workflows/*.yml .github/workflows/*.yaml")
+}
+
+// expandMembers returns the folders that a workspace's patterns name, as far as
+// they have wildcards only in their last part.
+func (f folder) expandMembers(patterns []string) (members []folder) {
+	for _, pattern := range patterns {
+		for _, name := range f.all(path.Clean(pattern)) {
+			if member := f.sub(name); member.dir != f.dir {
+				members = append(members, member)
+			}
+		}
+	}
+	return members
 }
 
 func containsAny(text string, parts ...string) bool {

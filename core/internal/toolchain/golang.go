@@ -48,3 +48,15 @@ func goWorkspaceModules(f folder) (modules []string) {
 	}
 	return modules
 }
+
+// ignoredByModule returns the folders that a go.mod keeps out of "./...".
+func ignoredByModule(data []byte) (dirs string) {
+	module, err := modfile.ParseLax("go.mod", []byte(plainText(data)), nil)
+	if err != nil {
+		return ""
+	}
+	for _, ignore := range module.Ignore {
+		dirs += ignore.Path + "\n"
+	}
+	return dirs
+}

@@ -42,7 +42,11 @@ const (
 		^(?:make(?:\[\d+\])?|\S*env): ['‘]?([^\s:'’]+)['’]?: No such file or directory`
 	// packageAbsent matches a failed import, and captures the package.
 	packageAbsent = `No module named '?([\w-]+)'?$
-		Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)`
+		Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)
+		Can't locate \S+ in @INC \(you may need to install the (\S+) module
+		cannot load such file -- (minitest|rspec|bundler|test/unit)`
+	// dockerAbsent matches the complaint of a suite that runs in a container.
+	dockerAbsent = `(?i:(cannot|trying to|failed to) connect to the docker (daemon|api))`
 )
 
 // Judge reads a finished run of the suite, of whose output it may be given only the
@@ -51,7 +55,7 @@ const (
 func (s Suite) Judge(exitCode int, output string) (run Run, why string) {
 	output = strings.ReplaceAll(ansi.Strip(output), "\r\n", "\n")
 	if exitCode == 0 {
-		if !s.StandIn && ranNoTests(output) {
+		if !s.StandIn && !s.opaque && ranNoTests(output) {
 			return NoTests, "it found no tests"
 		}
 		return Passed, ""
@@ -62,8 +66,7 @@ func (s Suite) Judge(exitCode int, output string) (run Run, why string) {
 	if why := s.whyNotStarted(exitCode, output); why != "" {
 		return CannotStart, why
 	}
-	// A runner that finds no tests says so last. Otherwise the code did not load.
-	if ranNoTests(output) && find(`(?i)error[:\[]|\[(build|setup) failed\]|Traceback`, withoutNoTests(output)) == nil {
+	if failedForNoTests(output) {
 		return NoTests, "it found no tests"
 	}
 	return Failed, ""
@@ -74,14 +77,15 @@ func ranNoTests(output string) bool {
 	return saysNone && find(testsRan, output) == nil
 }
 
-// withoutNoTests removes the statements that no test ran, some of which are worded as errors.
-func withoutNoTests(output string) string {
-	for _, t := range table() {
-		if t.noTests != "" {
-			output = compile(t.noTests).ReplaceAllString(output, "")
+// failedForNoTests reports whether finding no tests is the only error in the output.
+func failedForNoTests(output string) bool {
+	return slices.ContainsFunc(table(), func(t *toolchain) bool {
+		if find(t.noTestsError, output) == nil {
+			return false
 		}
-	}
-	return output
+		rest := compile(t.noTestsError).ReplaceAllString(output, "")
+		return find(testsRan, rest) == nil && find(`(?i:error)[:\[]|^FAIL|^Traceback`, rest) == nil
+	})
 }
 
 // whyNotStarted returns nothing unless what is absent is a runner or something that
@@ -92,7 +96,7 @@ func (s Suite) whyNotStarted(exitCode int, output string) string {
 		return slices.ContainsFunc(calls, func(call []string) bool { return call[0] == program })
 	}
 	if found := find(programAbsent, output); found != nil {
-		if program := cmp.Or(found[1:]...); isOwn(program) || isRunner(program) || s.needed(program) {
+		if program := cmp.Or(found[1:]...); isOwn(program) || isRunner(program) || strings.Contains(program, "vendor/bin/") || s.needed(program) {
 			return notInstalled(program, s.installFor(program))
 		}
 	}
@@ -100,9 +104,14 @@ func (s Suite) whyNotStarted(exitCode int, output string) string {
 		return found[1] + " cannot be run: " + strings.ToLower(found[2])
 	}
 	if found := find(packageAbsent, output); found != nil {
-		if name := cmp.Or(found[1:]...); s.needed(name) || isRunner(name) {
+		if name := cmp.Or(found[1:]...); s.needed(name) {
 			return notInstalled(name, s.install)
+		} else if isRunner(name) || matches("minitest bundler test/unit", name) {
+			return notInstalled(name, "")
 		}
+	}
+	if find(dockerAbsent, output) != nil {
+		return "it needs Docker, which cannot be reached"
 	}
 	for _, t := range table() {
 		if found := find(t.notInstalled, output); found != nil {
@@ -125,9 +134,10 @@ func notInstalled(name, install string) string {
 }
 
 // installFor returns the command that installs a program, if that comes with the
-// project's dependencies and not with a toolchain.
+// project's dependencies.
 func (s Suite) installFor(program string) string {
-	if slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.programs+" node make", program) }) {
+	ofToolchain := slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.programs+" node make", program) })
+	if ofToolchain || !s.needed(program) && !strings.Contains(program, "vendor/bin/") {
 		return ""
 	}
 	return s.install

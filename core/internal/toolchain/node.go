@@ -3,7 +3,6 @@ package toolchain
 import (
 	"encoding/json"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -46,28 +45,42 @@ func nodeWorkspaceHas(top, member folder) bool {
 }
 
 func nodeDeclaresTests(f folder) bool {
-	return testScript(f) != ""
+	return testScript(f) != "" || slices.ContainsFunc(f.expandMembers(nodeMembers(f)), nodeDeclaresTests)
+}
+
+// nodeTopReaches reports whether the top's test script runs a member's own.
+func nodeTopReaches(top, member folder) bool {
+	topName, memberName := testScript(top), testScript(member)
+	if topName == "" || memberName == "" {
+		return true
+	}
+	topRuns, memberRuns := top.trace("npm run "+topName), member.trace("npm run "+memberName)
+	if topRuns.has("turbo,nx,lerna,* -r,* --recursive,* --workspaces,* -ws,yarn workspaces") {
+		return !topRuns.has("* --filter*,* -F,* --scope*")
+	}
+	// These search the whole tree for tests.
+	return slices.ContainsFunc([]string{"vitest", "jest", "bun test"}, func(runner string) bool { return topRuns.has(runner) && memberRuns.has(runner) })
 }
 
 func nodeSuites(f folder) (suites []Suite) {
 	manager := packageManager(f)
 	if name := testScript(f); name != "" {
 		suites = append(suites, scriptSuite(f, manager, name))
-	} else if nodeMembers(f) != nil && f.hasTests() {
+	} else if slices.ContainsFunc(f.expandMembers(nodeMembers(f)), nodeDeclaresTests) {
 		suites = append(suites, membersSuite(f, manager))
 	} else if command := nodeRunner(f, manager); command != "" {
 		suites = append(suites, f.suite(command))
 	}
 	for _, name := range []string{"test", "check", "typecheck", "lint", "build"} {
 		if _, found := readPackage(f).Scripts[name]; found {
-			if t := f.trace("npm run " + name); t.checks || t.opaque {
+			if t := f.trace("npm run " + name); t.checks || t.unknown > 0 {
 				suites = append(suites, standIn(scriptSuite(f, manager, name)))
 			}
 		}
 	}
 	for i := range suites {
 		suites[i].install = installCommand(f, manager)
-		suites[i].needs += " " + strings.Join(nodeDependencies(f), " ")
+		suites[i].needs += " " + strings.ToLower(strings.Join(nodeDependencies(f), " "))
 	}
 	return suites
 }
@@ -79,10 +92,10 @@ func testScript(f folder) (watching string) {
 			continue
 		}
 		t := f.trace("npm run " + name)
-		if t.tested == nil && (!t.opaque || name == "check") {
+		if t.tested == nil && (t.unknown == 0 || name == "check") {
 			continue
 		}
-		if !t.has("* --watch,* --watchAll,* watch,nodemon") {
+		if !t.has(watchers) {
 			return name
 		}
 		if watching == "" {
@@ -112,6 +125,7 @@ func scriptSuite(f folder, manager, name string) Suite {
 	}
 	s := f.suite(command, manager)
 	s.needs = strings.Join(t.programs(), " ")
+	s.opaque = t.unknown > 0 && len(t.calls) > 2
 	if _, installed := f.nearest("node_modules .pnp.cjs .pnp.js"); !installed && s.Missing == "" {
 		dependencies := nodeDependencies(f)
 		if slices.ContainsFunc(t.programs(), func(program string) bool { return slices.Contains(dependencies, program) && !f.installed(program) }) {
@@ -231,14 +245,14 @@ func readDeno(f folder) (d denoFile) {
 }
 
 func denoWorkspaceHas(top, member folder) bool {
-	return globsInclude(readDeno(top).Workspace, path.Clean(top.pathTo(member)))
+	return globsInclude(readDeno(top).Workspace, top.pathTo(member))
 }
 
-func denoSuites(f folder) (suites []Suite) {
+func denoSuites(f folder) []Suite {
 	if task, found := readDeno(f).Tasks["test"]; found && !strings.Contains(task.Value, "--watch") {
 		return []Suite{f.suite("deno task test")}
 	}
-	if nodeDeclaresTests(f) {
+	if testScript(f) != "" {
 		return nil // deno.json only serves to publish a Node package
 	}
 	return []Suite{f.suite("deno test -A"), standIn(f.suite("deno check ."))}

@@ -86,7 +86,7 @@ func (f folder) checksOf(owners []*toolchain) []Check {
 	}
 	if slices.ContainsFunc(owners, func(t *toolchain) bool { return t.guest }) {
 		if host := f.nearestChecks(); anyTests(host) {
-			return host
+			return append(own, host...)
 		}
 	}
 	if own == nil {
@@ -110,13 +110,16 @@ func (f folder) checksOfAnyFile() []Check {
 	return nearest
 }
 
-// ownChecks returns the checks of the nearest project of the owners that has
-// tests, or else those of the nearest that has none.
+// ownChecks returns the checks of the nearest project of the owners. If that has no
+// tests, it adds those of the nearest above it that has, which may depend on it.
 func (f folder) ownChecks(owners []*toolchain) (withoutTests []Check) {
 	for up := range f.upward {
 		var rivals []Check
 		for _, t := range f.toolchains {
 			if (t.buildsAny || slices.Contains(owners, t)) && up.has(t.markers) {
+				if apart := up.as(t).checksApart(); apart != nil {
+					return apart
+				}
 				rivals = append(rivals, up.as(t).check())
 			}
 		}
@@ -129,13 +132,23 @@ func (f folder) ownChecks(owners []*toolchain) (withoutTests []Check) {
 		}
 		check := merge(rivals)
 		if check.HasTests {
-			return []Check{check}
+			return append(withoutTests, check)
 		}
 		if withoutTests == nil && check.Candidates != nil {
 			withoutTests = []Check{check}
 		}
 	}
 	return withoutTests
+}
+
+// checksApart returns the checks of a workspace's top and of this member, if the
+// top's suite leaves out the member's tests. Otherwise it returns nothing.
+func (f folder) checksApart() []Check {
+	top := f.workspaceTop()
+	if top.dir == f.dir || f.toolchain.reaches == nil || f.toolchain.reaches(top, f) {
+		return nil
+	}
+	return []Check{top.check(), f.checkOf(f)}
 }
 
 // belowProject reports whether a project of the owners, with tests, is above the folder.
@@ -221,7 +234,11 @@ func (f folder) checksHere() (checks []Check) {
 	}
 	if anyTests(checks) {
 		// A shallow look may have missed the tests of a toolchain that has a suite.
-		return slices.DeleteFunc(checks, func(c Check) bool { return !c.HasTests && (!f.shallow || c.Candidates[0].StandIn) })
+		checks = slices.DeleteFunc(checks, func(c Check) bool { return !c.HasTests && (!f.shallow || c.Candidates[0].StandIn) })
+	}
+	// Stray tests that nothing can run do not hold up a project that has a suite.
+	if slices.ContainsFunc(checks, func(c Check) bool { return c.HasTests && c.Candidates != nil }) {
+		checks = slices.DeleteFunc(checks, func(c Check) bool { return c.Candidates == nil })
 	}
 	return checks
 }
@@ -278,16 +295,19 @@ func (f folder) unknownTests() []Check {
 // its workspace comes before the project itself, and in each place the project's
 // own entry point comes before the toolchain's default.
 func (f folder) check() Check {
-	places := []folder{f}
 	if top := f.workspaceTop(); top.dir != f.dir {
-		places = []folder{top, f}
+		return f.checkOf(top, f)
 	}
+	return f.checkOf(f)
+}
+
+func (f folder) checkOf(places ...folder) Check {
 	check := Check{Candidates: places[0].entriesAbove()}
 	check.HasTests = check.Candidates != nil
 	for _, place := range places {
 		entries := place.entryCheck([]*toolchain{f.toolchain})
 		check.Candidates = slices.Concat(check.Candidates, entries.Candidates, place.defaultSuites())
-		check.HasTests = check.HasTests || entries.HasTests || place.hasTests() || place.declaresTests()
+		check.HasTests = check.HasTests || entries.HasTests || place.declaresTests() || place.hasTests()
 	}
 	return merge([]Check{check})
 }
@@ -311,21 +331,26 @@ func (f folder) workspaceTop() folder {
 	return top
 }
 
-func (f folder) defaultSuites() (suites []Suite) {
+func (f folder) defaultSuites() []Suite {
 	t := f.toolchain
 	switch {
 	case !t.unmarked && !f.has(t.markers):
 		return nil
 	case t.suites != nil:
 		return t.suites(f)
+	case t.test == "":
+		return nil
 	}
-	if f.shallow || f.hasTests() || f.declaresTests() {
-		suites = append(suites, f.suite(t.test))
+	return f.testOrBuild(f.suite(t.test), f.suite(t.build))
+}
+
+// testOrBuild returns the test command if there may be tests, and then its stand-in.
+// It is for runners whose output does not always show that they found none.
+func (f folder) testOrBuild(test, build Suite) []Suite {
+	if f.shallow || f.declaresTests() || f.hasTests() {
+		return []Suite{test, standIn(build)}
 	}
-	if t.build != "" {
-		suites = append(suites, standIn(f.suite(t.build)))
-	}
-	return suites
+	return []Suite{standIn(build)}
 }
 
 // suite returns a suite of the toolchain. Its program is the command's first word,
@@ -334,6 +359,7 @@ func (f folder) suite(command string, programs ...string) Suite {
 	s := Suite{Command: command, Dir: f.dir}
 	if t := f.toolchain; t != nil {
 		s.Source = cmp.Or(f.first(t.markers), "the test files")
+		s.install = t.install
 	}
 	if programs == nil {
 		program, _, _ := strings.Cut(command, " ")

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,10 +12,16 @@ import (
 const pythonManifests = "pyproject.toml setup.py setup.cfg Pipfile requirements*.txt"
 
 func pythonDeclaresTests(f folder) bool {
-	return f.has("pytest.ini .pytest.ini pytest.toml") || containsAny(f.text("pyproject.toml setup.cfg tox.ini"), "[tool.pytest", "[tool:pytest]", "[pytest]", "--doctest")
+	return f.has("pytest.ini .pytest.ini pytest.toml") || containsAny(f.text("pyproject.toml setup.cfg tox.ini"), "[tool.pytest", "[tool:pytest]", "[pytest]", "--doctest") ||
+		toxCommands(f).tested != nil || noxSession(f) != ""
 }
 
-func uvWorkspaceHas(top, member folder) bool {
+// pythonIncludes reports whether the member is a folder of the top's tests, with
+// requirements of its own, or a member of its uv workspace.
+func pythonIncludes(top, member folder) bool {
+	if inFolder(top.pathTo(member)+"/", testFolders) {
+		return top.has(top.toolchain.markers) || !member.has("pyproject.toml setup.py") && path.Dir(member.dir) == top.dir
+	}
 	text := top.text("pyproject.toml")
 	if !strings.Contains(text, "workspace") {
 		return false
@@ -43,28 +50,28 @@ func pythonSuites(f folder) (suites []Suite) {
 		return nil
 	}
 	if isDjango && !pythonDeclaresTests(f) && !strings.Contains(f.text(pythonManifests), "pytest-django") {
-		return withPythonNeeds(f, []Suite{f.suite(pythonProgram(f) + " manage.py test")})
+		return withPythonNeeds(f, []Suite{pythonSuite(f, "manage.py test")})
 	}
-	tox := toxCommands(f)
-	pytest := pytestSuites(f, tox)
-	managers := environmentManagers(f, tox)
-	switch {
-	case tox != nil && !tox.has("pytest,py.test,unittest"):
+	direct := pytestSuites(f)
+	if args := unittestArguments(f); args != "" && pytestFlags(f) == "" {
+		direct = append(direct, pythonSuite(f, args))
+	}
+	managers := environmentManagers(f)
+	switch recipe := toxSection(f) + noxSession(f); {
+	case recipe != "" && !containsAny(recipe, "pytest", "py.test", "unittest") && managers != nil:
 		// The tests have a runner of their own, for which pytest cannot speak.
 		suites = managers
-	case tox != nil && f.installed("tox"):
-		suites = slices.Concat(managers[:1], pytest, managers[1:])
+	case containsAny(recipe, "setenv", "set_env", "changedir", "env=", "--doctest") || len(toxCommands(f).tested) > 1:
+		suites = slices.Concat(managers, direct)
 	default:
-		suites = slices.Concat(pytest, managers)
-	}
-	if args := unittestArguments(f); args != "" && (tox == nil || tox.has("pytest,py.test,unittest")) && pytestFlags(tox) == "" {
-		suites = append(suites, f.suite(pythonProgram(f)+" "+args))
+		// These would only run the same tests, after an install that needs the network.
+		suites = slices.Concat(direct, managers)
 	}
 	return withPythonNeeds(f, suites)
 }
 
 func withPythonNeeds(f folder, suites []Suite) []Suite {
-	install := ""
+	install := f.toolchain.install
 	if manager := lockManager(f); manager == "uv" {
 		install = "uv sync"
 	} else if manager != "" {
@@ -75,7 +82,11 @@ func withPythonNeeds(f folder, suites []Suite) []Suite {
 	// Any word of a manifest may be the name of a dependency, or of the project
 	// itself when it must be installed.
 	words := strings.FieldsFunc(strings.ToLower(f.text(pythonManifests)), func(r rune) bool { return !isNameLetter(r) })
-	words = slices.DeleteFunc(words, func(word string) bool { return f.has(word + " " + word + ".py") })
+	own := map[string]bool{}
+	for _, entry := range f.list() {
+		own[strings.TrimSuffix(entry.Name(), ".py")] = true
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return own[word] })
 	for i := range suites {
 		suites[i].install, suites[i].needs = install, strings.Join(words, " ")
 	}
@@ -121,42 +132,65 @@ func pythonProgram(f folder) string {
 	return "python3"
 }
 
-func pytestSuites(f folder, tox *trace) (suites []Suite) {
-	flags := " -q" + pytestFlags(tox)
-	if bin, hasPytest := virtualEnvironment(f); hasPytest {
+func pythonSuite(f folder, args string) Suite {
+	python := pythonProgram(f)
+	program, _, _ := strings.Cut(python, " ")
+	return f.suite(sourcePath(f)+python+" "+args, program)
+}
+
+func pytestSuites(f folder) (suites []Suite) {
+	flags := " -q" + pytestFlags(f)
+	bin, hasPytest := virtualEnvironment(f)
+	if hasPytest {
 		return []Suite{f.suite(bin + "/python -m pytest" + flags)}
 	}
 	if manager := lockManager(f); manager != "" && f.installed(manager) && strings.Contains(f.text(pythonManifests), "pytest") {
 		suites = append(suites, f.suite(manager+" run pytest"+flags))
 	}
-	// Only "python -m" puts the folder on the import path, which tests in a
-	// subfolder need unless the project's settings do that.
-	module := f.suite(pythonProgram(f) + " -m pytest" + flags)
-	program := f.suite("pytest" + flags)
-	if f.has("conftest.py tests/__init__.py src") || strings.Contains(f.text("pyproject.toml pytest.ini setup.cfg tox.ini"), "pythonpath") {
-		return append(suites, program, module)
+	prefix, module := sourcePath(f), pythonSuite(f, "-m pytest"+flags)
+	if bin == "" && (prefix != "" || f.has("conftest.py tests/__init__.py") || setsImportPath(f)) {
+		return append(suites, f.suite(prefix+"pytest"+flags, "pytest"), module)
 	}
-	return append(suites, module, f.suite("PYTHONPATH=. pytest"+flags, "pytest"))
+	// Only "python -m" puts the folder on the import path.
+	return append(suites, module, f.suite(cmp.Or(prefix, "PYTHONPATH=. ")+"pytest"+flags, "pytest"))
 }
 
-// pytestFlags returns the flags with which tox makes pytest collect more tests.
-func pytestFlags(tox *trace) (flags string) {
-	if tox != nil && tox.has("pytest --doctest-modules") {
+func setsImportPath(f folder) bool {
+	return strings.Contains(f.text("pyproject.toml pytest.ini setup.cfg tox.ini"), "pythonpath")
+}
+
+// sourcePath returns the assignment that makes a shared Python import from src.
+// Without it the tests would find nothing, or an installed copy of older code.
+func sourcePath(f folder) string {
+	isCompiled := f.has("Cargo.toml meson.build CMakeLists.txt") || strings.Contains(f.text("setup.py"), "ext_modules")
+	if !f.has("src") || f.has("src/__init__.py") || isCompiled || setsImportPath(f) {
+		return ""
+	}
+	return "PYTHONPATH=src:. "
+}
+
+// pytestFlags returns the flag with which the project makes pytest collect more tests.
+func pytestFlags(f folder) string {
+	if strings.Contains(toxSection(f)+noxSession(f)+f.text("pyproject.toml hatch.toml"), "--doctest-modules") {
 		return " --doctest-modules"
 	}
 	return ""
 }
 
-// toxCommands returns what tox runs in its default environment, or nil.
-func toxCommands(f folder) *trace {
-	_, section, found := strings.Cut(f.text("tox.ini"), "[testenv]")
-	if !found {
-		return nil
+// toxSection returns the settings of tox's default environment, if that runs anything.
+func toxSection(f folder) string {
+	_, section, _ := strings.Cut(f.text("tox.ini"), "[testenv]")
+	if section, _, _ = strings.Cut(section, "\n["); strings.Contains(section, "commands") {
+		return section
 	}
-	section, _, _ = strings.Cut(section, "\n[")
+	return ""
+}
+
+// toxCommands returns what tox runs in its default environment.
+func toxCommands(f folder) *trace {
 	var script strings.Builder
 	inCommands := false
-	for line := range strings.Lines(section) {
+	for line := range strings.Lines(toxSection(f)) {
 		if line[0] != ' ' && line[0] != '\t' && line[0] != '\n' {
 			var key string
 			key, line, _ = strings.Cut(line, "=")
@@ -166,30 +200,38 @@ func toxCommands(f folder) *trace {
 			script.WriteString(line)
 		}
 	}
-	if t := f.trace(script.String()); t.mayTest() {
-		return t
+	return f.trace(script.String())
+}
+
+// noxSession returns the function of the noxfile that runs the tests, from its name on.
+func noxSession(f folder) string {
+	for function := range strings.SplitSeq(f.text("noxfile.py"), "\ndef ") {
+		if name, _, _ := strings.Cut(function, "("); matches("test tests unit pytest", name) {
+			return function
+		}
 	}
-	return nil
+	return ""
 }
 
 // environmentManagers returns the suites of tools that build an environment of their own.
-func environmentManagers(f folder, tox *trace) (suites []Suite) {
-	add := func(command, source string) {
+func environmentManagers(f folder) (suites []Suite) {
+	add := func(command, sources string) {
 		s := f.suite(command)
-		s.Source = source
+		s.Source = f.first(sources)
 		suites = append(suites, s)
 	}
 	project := f.text("pyproject.toml hatch.toml")
-	if tox != nil || f.has("tox.toml") || strings.Contains(project, "[tool.tox") {
-		add("tox -e py", f.first("tox.ini tox.toml pyproject.toml"))
+	if toxCommands(f).mayTest() || f.has("tox.toml") || strings.Contains(project, "[tool.tox") {
+		add("tox -e py", "tox.ini tox.toml pyproject.toml")
 	}
-	for _, session := range []string{"tests", "test"} {
-		if strings.Contains(f.text("noxfile.py"), "\ndef "+session+"(") {
-			add("nox -s "+session, "noxfile.py")
-		}
+	if name, _, found := strings.Cut(noxSession(f), "("); found {
+		add("nox -s "+name, "noxfile.py")
 	}
-	if containsAny(project, "[tool.hatch.envs", "[envs.") {
-		add("hatch test", f.first("hatch.toml pyproject.toml"))
+	_, scripts, _ := strings.Cut(project, "envs.default.scripts]")
+	if scripts, _, _ = strings.Cut(scripts, "\n["); strings.Contains(scripts, "\ntest =") {
+		add("hatch run test", "hatch.toml pyproject.toml")
+	} else if containsAny(project, "[tool.hatch.envs", "[envs.") {
+		add("hatch test", "hatch.toml pyproject.toml")
 	}
 	return suites
 }

@@ -29,6 +29,7 @@ func (f folder) testFiles() []string {
 	key := testSearch{f.dir, f.toolchain.name}
 	found, known := f.tests[key]
 	if !known {
+		f.tests[key] = nil // the search asks about workspaces, which may ask about tests
 		found = f.searchTests()
 		f.tests[key] = found
 	}
@@ -44,7 +45,10 @@ func (f folder) searchTests() (found []string) {
 	var sources []string
 	for file := range f.walk {
 		if matches(t.tests, path.Base(file)) || t.hasSource(file) && inFolder(file, t.testFolders) {
-			if found = append(found, file); len(found) == limit {
+			if f.owns(file) {
+				found = append(found, file)
+			}
+			if len(found) == limit {
 				break
 			}
 		} else if t.testText != "" && !f.shallow && len(sources) < maxSourcesRead && t.hasSource(file) {
@@ -55,10 +59,16 @@ func (f folder) searchTests() (found []string) {
 		return found
 	}
 	marks := strings.Fields(t.testText)
-	if i := slices.IndexFunc(sources, func(file string) bool { return containsAny(f.read(file), marks...) }); i >= 0 {
+	if i := slices.IndexFunc(sources, func(file string) bool { return containsAny(f.read(file), marks...) && f.owns(file) }); i >= 0 {
 		return sources[i : i+1]
 	}
 	return nil
+}
+
+// owns reports whether a file below the folder is not in a separate project of the toolchain.
+func (f folder) owns(file string) bool {
+	project, found := f.sub(path.Dir(file)).nearest(f.toolchain.markers)
+	return !found || project.isAtOrAbove(f) || project.workspaceTop().isAtOrAbove(f)
 }
 
 // walk yields the project's own files below the folder, level by level, within a

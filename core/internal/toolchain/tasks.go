@@ -55,11 +55,29 @@ func (f folder) tasksOf(program string) *taskList {
 		for name, script := range readPackage(f).Scripts {
 			list.tasks[name] = task{script: script, needs: []string{"pre" + name, "post" + name}}
 		}
+	case "composer":
+		list.readComposer(f)
 	default:
 		return list
 	}
 	f.taskLists[key] = list
 	return list
+}
+
+// named returns the tasks that an argument names. Some runners take a pattern.
+func (l *taskList) named(arg string) (names []string) {
+	if _, found := l.tasks[arg]; found {
+		return []string{arg}
+	}
+	if prefix, isPattern := strings.CutSuffix(arg, ":*"); isPattern {
+		for name := range l.tasks {
+			if strings.HasPrefix(name, prefix+":") {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // open returns the lines of a file that has not been read into the list yet.
@@ -154,7 +172,9 @@ func (l *taskList) expand(text string, depth int) string {
 		}
 		if value, set := l.variables[name]; set {
 			out.WriteString(l.expand(value, depth+1))
-		} else if !strings.ContainsAny(name, " $") {
+		} else if strings.ContainsAny(name, " $") {
+			out.WriteString("function-result")
+		} else if after == "" || !isNameLetter(rune(after[0])) { // a prefix such as $(Q) is left out
 			out.WriteString(strings.ToLower(name))
 		}
 		text = after

@@ -36,6 +36,8 @@ type Suite struct {
 	needs string
 	// install is the command that installs the project's dependencies.
 	install string
+	// opaque says that the command also runs programs that the table does not know.
+	opaque bool
 }
 
 // A Check is the candidates for one project, best first. A candidate that cannot
@@ -77,6 +79,9 @@ type toolchain struct {
 	suites func(folder) []Suite
 	// includes reports whether top is a workspace that has the member.
 	includes func(top, member folder) bool
+	// reaches reports whether the suite of a workspace's top runs the member's
+	// tests. If it is nil, that is always so.
+	reaches func(top, member folder) bool
 	// unmarked says that suites also works in a folder that has no marker.
 	unmarked bool
 
@@ -84,8 +89,9 @@ type toolchain struct {
 	runners string
 	// checkers are the commands that only build or lint.
 	checkers string
-	// noTests has a regular expression on each line, for output that says that no test ran.
-	noTests string
+	// noTests has a regular expression on each line, for the output of a run that
+	// exits 0 having run no test. noTestsError has them for one that exits otherwise.
+	noTests, noTestsError string
 	// notInstalled has the same for output that says that dependencies are absent.
 	notInstalled string
 	// install is the usual command that installs them.

@@ -9,26 +9,32 @@ import (
 const (
 	shells       = "sh bash dash zsh ksh source ."
 	interpreters = shells + " python python3 node ruby perl php"
+	// folderFlags are followed by the folder in which a program works.
+	folderFlags = "-C --directory --prefix --dir --cwd --working-dir"
 	// maxTraced bounds the tasks and scripts that are followed from one command.
 	maxTraced = 200
 )
 
 // A trace is what a command would run, as far as reading its tasks and scripts tells.
 type trace struct {
-	// tested are the toolchains whose tests it runs.
-	tested []*toolchain
-	// testedIn are the folders in which it runs them.
-	testedIn []string
+	// tested are its runs of known test runners.
+	tested []testRun
 	// checks says that it builds or lints.
 	checks bool
-	// opaque says that it runs something unknown, which may be tests.
-	opaque bool
+	// unknown counts its calls of other programs, which may be tests.
+	unknown int
 	// calls are all the simple commands that it reaches.
 	calls [][]string
 	// files are the task files and scripts that define it.
 	files []string
 
 	followed map[string]bool
+}
+
+// A testRun is a run of a toolchain's tests in a folder.
+type testRun struct {
+	toolchain *toolchain
+	dir       string
 }
 
 // Defines lists the files that define the suite's command: its script or task file,
@@ -45,7 +51,7 @@ func (f folder) trace(script string) *trace {
 
 // mayTest reports whether the command runs tests, or might.
 func (t *trace) mayTest() bool {
-	return t.tested != nil || t.opaque
+	return t.tested != nil || t.unknown > 0
 }
 
 // has reports whether one of the calls runs one of a list of commands.
@@ -96,19 +102,26 @@ func (t *trace) call(f folder, call []string) {
 	for len(call) > 1 && (matches("exec env time nice cross-env", call[0]) || strings.Contains(call[0], "=")) {
 		call = call[1:]
 	}
-	if t.tasks(f, call) || t.scriptFile(f, call) {
+	if i := slices.IndexFunc(call, func(arg string) bool { return matches(folderFlags, arg) }); i >= 0 && i+1 < len(call) && f.stat(call[i+1]) != nil {
+		f = f.sub(call[i+1])
+	}
+	toolchain := testedBy(f.toolchains, call)
+	unknownBefore := t.unknown
+	switch {
+	case t.tasks(f, call) || t.scriptFile(f, call):
+		// Whatever unknown program "npm test" runs, it is the tests of a Node project.
+		if toolchain == nil || t.unknown == unknownBefore {
+			return
+		}
+	case toolchain != nil:
+	case onlyChecks(f.toolchains, call):
+		t.checks = true
+		return
+	default:
+		t.unknown++
 		return
 	}
-	if toolchain := testedBy(f.toolchains, call); toolchain != nil {
-		if !slices.Contains(t.tested, toolchain) {
-			t.tested = append(t.tested, toolchain)
-		}
-		t.testedIn = append(t.testedIn, f.dir)
-	} else if onlyChecks(f.toolchains, call) {
-		t.checks = true
-	} else {
-		t.opaque = true
-	}
+	t.tested = append(t.tested, testRun{toolchain, f.dir})
 }
 
 // tasks follows a call of a task runner, and reports whether it names a known task.
@@ -117,17 +130,12 @@ func (t *trace) tasks(f folder, call []string) (found bool) {
 	if slices.ContainsFunc(args, func(arg string) bool { return matches(fanOutWords, arg) }) {
 		return false // the tasks are those of a workspace's members
 	}
-	if i := slices.IndexFunc(args, func(arg string) bool { return matches("-C --directory --prefix --dir --cwd", arg) }); i >= 0 && i+1 < len(args) {
-		f = f.sub(args[i+1])
-	}
 	list := f.tasksOf(call[0])
 	for _, arg := range args {
-		for name := range list.tasks {
-			if name == arg || strings.HasSuffix(arg, "*") && match(arg, name) {
-				found = true
-				t.define(f, list.files...)
-				t.task(f, list, name)
-			}
+		for _, name := range list.named(arg) {
+			found = true
+			t.define(f, list.files...)
+			t.task(f, list, name)
 		}
 	}
 	return found
@@ -135,19 +143,22 @@ func (t *trace) tasks(f folder, call []string) (found bool) {
 
 func (t *trace) task(f folder, list *taskList, name string) {
 	task, found := list.tasks[name]
+	if !found && matches(makefiles, list.files[0]) && f.stat(name) == nil && name != "|" {
+		t.unknown++ // a pattern rule makes it
+	}
 	if !found || !t.firstVisit(path.Join(f.dir, list.files[0])+" "+name) {
 		return
 	}
 	for _, need := range task.needs {
 		t.task(f, list, need)
 	}
-	if path.Base(list.files[0]) == "package.json" {
+	if path.Ext(list.files[0]) == ".json" {
 		t.script(f, task.script)
 		return
 	}
 	// Each line of a recipe has a shell of its own.
 	for line := range strings.Lines(strings.ReplaceAll(list.expand(task.script, 0), "$$", "$")) {
-		t.script(f, line)
+		t.script(f, strings.TrimLeft(line, "@ "))
 	}
 }
 
