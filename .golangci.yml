@@ -29,7 +29,7 @@ linters:
               desc: core parses no flags
         # The levels of docs/architecture.md. A package imports only its own level and earlier ones.
         base:
-          files: ["!$test", "**/core/{event,config,keys,trust,spool,sandbox,plain}/**", "**/core/internal/{crash,git,overwrite,proc,secret,shell,smallfile,stdio,textfile,words}/**"]
+          files: ["!$test", "**/core/{event,config,keys,trust,spool,sandbox,plain}/**", "**/core/internal/{crash,git,overwrite,proc,secret,shell,smallfile,stdio,textfile,toolchain,words}/**"]
           list-mode: lax
           allow:
             - github.com/vtcode-go/vtcode/core/event
@@ -41,6 +41,7 @@ linters:
             - github.com/vtcode-go/vtcode/core/internal/secret
             - github.com/vtcode-go/vtcode/core/internal/overwrite
             - github.com/vtcode-go/vtcode/core/internal/smallfile
+            - github.com/vtcode-go/vtcode/core/internal/toolchain
           deny:
             - {pkg: github.com/vtcode-go/vtcode/core, desc: the base imports only the base}
         contracts:

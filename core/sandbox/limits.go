@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/toolchain"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 
@@ -112,8 +113,7 @@ func (l *Limits) grant(r resolver, readOnly bool) {
 		add(dir, jail.Scratch, "")
 	}
 	home := r.follow("", l.env.path("$HOME"))
-	for line := range strings.Lines(strings.TrimSpace(caches)) {
-		program, templates, _ := strings.Cut(line, " ")
+	for program, templates := range toolchain.Caches() {
 		for _, dir := range l.env.paths(templates) {
 			if !jail.Within(home, r.follow("", dir)) {
 				add(dir, jail.Write, program)

@@ -7,10 +7,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/toolchain"
 )
 
 // credentials are hidden from every command. A path that starts with an unset
-// variable is left out, here and in caches.
+// variable is left out, here and among the caches.
 const credentials = `
 $HOME/.ssh $HOME/.gnupg $GNUPGHOME $HOME/.password-store $XDG_DATA_HOME/keyrings $HOME/Library/Keychains
 $HOME/.aws $AWS_SHARED_CREDENTIALS_FILE $HOME/.azure $AZURE_CONFIG_DIR $HOME/.oci $XDG_CONFIG_HOME/doctl
@@ -30,21 +32,6 @@ const registrySettings = `
 $HOME/.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig $XDG_CONFIG_HOME/pnpm/rc $HOME/.yarnrc $HOME/.yarnrc.yml $HOME/.bunfig.toml
 $XDG_CONFIG_HOME/pip/pip.conf $HOME/.pip/pip.conf $XDG_CONFIG_HOME/uv/uv.toml $CARGO_HOME/config.toml
 $HOME/.m2/settings.xml $GRADLE_USER_HOME/gradle.properties $HOME/.nuget/NuGet/NuGet.Config`
-
-// caches has a line for each program, then the folders that its builds write to.
-// None holds the user's settings or is on PATH. The program * stands for any.
-const caches = `
-* $XDG_CACHE_HOME $CCACHE_DIR $SCCACHE_DIR $UV_CACHE_DIR $PIP_CACHE_DIR $POETRY_CACHE_DIR $YARN_CACHE_FOLDER $DENO_DIR
-go $GOCACHE $GOMODCACHE $GOTMPDIR $GOPATH/pkg
-cargo $CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR
-npm $npm_config_cache $NPM_CONFIG_CACHE $HOME/.npm
-pnpm $XDG_DATA_HOME/pnpm/store
-yarn $HOME/.yarn/berry/cache
-bun $BUN_INSTALL_CACHE_DIR $HOME/.bun/install/cache
-mvn $HOME/.m2/repository
-gradle $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/native $GRADLE_USER_HOME/wrapper $GRADLE_USER_HOME/.tmp
-dotnet $NUGET_PACKAGES $HOME/.nuget/packages
-xcrun $HOME/Library/Caches`
 
 // defaults are the values that programs assume for unset variables.
 const defaults = `TMPDIR=/tmp XDG_CACHE_HOME=$HOME/.cache XDG_CONFIG_HOME=$HOME/.config XDG_DATA_HOME=$HOME/.local/share
@@ -101,10 +88,24 @@ func (e environment) paths(templates string) (paths []string) {
 	return paths
 }
 
-// installed reports whether a program of the caches table is on PATH.
+// installed reports whether a program that has a cache is on PATH.
 func (e environment) installed(program string) bool {
 	return program == "*" || slices.ContainsFunc(filepath.SplitList(e["PATH"]), func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, program))
 		return err == nil
 	})
+}
+
+// spareHomes returns the variables for programs that the user has never run, and
+// that could not set themselves up in a home folder that is read-only.
+func (e environment) spareHomes() (variables []string) {
+	for _, home := range toolchain.Homes() {
+		if e[home.Variable] != "" || !e.installed(home.Program) {
+			continue
+		}
+		if marks, _ := filepath.Glob(e.path(home.Mark)); marks == nil {
+			variables = append(variables, home.Variable+"="+e.path(home.Spare))
+		}
+	}
+	return variables
 }

@@ -95,7 +95,7 @@ func (s *Sandbox) Launch(spec proc.Spec) (proc.Child, error) {
 		s.notes = append(s.notes, s.baseline.undo(false)...)
 	}
 	create(s.needed)
-	spec.Env = withhold(spec.Env, s.limits.passEnv)
+	spec.Env = append(withhold(spec.Env, s.limits.passEnv), s.limits.env.spareHomes()...)
 	view := s.limits.look()
 	plan, baseline := view.plan(), view.record(s.jail.Nests)
 	started, err := s.jail.Launch(plan, spec)

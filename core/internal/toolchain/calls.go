@@ -65,17 +65,25 @@ func isIdle(call []string) bool {
 // runsOneOf reports whether a call runs one of a list of commands. The program may
 // follow a wrapper such as "uv run", and other words may come between its arguments.
 func runsOneOf(commands string, call []string) bool {
+	mayMatch := func(word string) bool { return strings.Contains(commands, programName(word)) }
+	if !strings.HasPrefix(commands, "*") && !strings.Contains(commands, ",*") && !slices.ContainsFunc(call, mayMatch) {
+		return false
+	}
 	if isIdle(call) || matches("git grep rg ls find sed head tail test", call[0]) {
 		return false
 	}
 	for command := range strings.SplitSeq(commands, ",") {
 		program, args, _ := strings.Cut(strings.TrimSpace(command), " ")
-		i := slices.IndexFunc(call, func(word string) bool { return match(program, word[strings.LastIndexByte(word, '/')+1:]) })
+		i := slices.IndexFunc(call, func(word string) bool { return match(program, programName(word)) })
 		if program != "" && i >= 0 && hasInOrder(call[i+1:], args) {
 			return true
 		}
 	}
 	return false
+}
+
+func programName(word string) string {
+	return word[strings.LastIndexByte(word, '/')+1:]
 }
 
 func hasInOrder(words []string, patterns string) bool {
@@ -101,7 +109,7 @@ func parseCalls(script string) (calls [][]string) {
 		}
 		return calls
 	}
-	for node := range syntax.Preorder(file) {
+	syntax.Walk(file, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			words := make([]string, len(call.Args))
 			for i, arg := range call.Args {
@@ -109,7 +117,8 @@ func parseCalls(script string) (calls [][]string) {
 			}
 			calls = append(calls, words)
 		}
-	}
+		return true
+	})
 	return calls
 }
 

@@ -14,6 +14,10 @@ func isDotnetTestProject(f folder) bool {
 	return containsAny(strings.ToLower(f.text(dotnetProjects)), "test.sdk", "vstest", "mstest", "xunit", "nunit", "tunit")
 }
 
+func dotnetDeclaresTests(f folder) bool {
+	return isDotnetTestProject(f) || containsAny(f.text(dotnetSolutions), "Test.csproj", "Tests.csproj", "Tests.fsproj")
+}
+
 func dotnetSuites(f folder) []Suite {
 	targets := f.all(dotnetSolutions + " " + dotnetProjects)
 	if !f.has(dotnetSolutions) && !isDotnetTestProject(f) {

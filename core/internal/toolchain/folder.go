@@ -28,6 +28,7 @@ type reader struct {
 	entries   map[string][]entry
 	taskLists map[string]*taskList
 	packages  map[string]packageFile
+	traces    map[string]*trace
 }
 
 func (p Project) newReader() *reader {
@@ -41,6 +42,7 @@ func (p Project) newReader() *reader {
 		entries:    map[string][]entry{},
 		taskLists:  map[string]*taskList{},
 		packages:   map[string]packageFile{},
+		traces:     map[string]*trace{},
 	}
 }
 
@@ -106,6 +108,7 @@ func (f folder) list() []fs.DirEntry {
 	listing, known := f.listings[f.dir]
 	if !known {
 		listing, _ = fs.ReadDir(f.Files, f.dir) // a folder that cannot be read holds nothing
+		slices.SortFunc(listing, func(a, b fs.DirEntry) int { return compareName(a, b.Name()) })
 		f.listings[f.dir] = listing
 	}
 	return listing
@@ -123,13 +126,24 @@ func (f folder) all(patterns string) (found []string) {
 			}
 			continue
 		}
-		for _, entry := range f.list() {
+		listing := f.list()
+		if !hasWildcard(pattern) {
+			if _, exists := slices.BinarySearchFunc(listing, pattern, compareName); exists {
+				found = append(found, pattern)
+			}
+			continue
+		}
+		for _, entry := range listing {
 			if match(pattern, entry.Name()) {
 				found = append(found, entry.Name())
 			}
 		}
 	}
 	return found
+}
+
+func compareName(entry fs.DirEntry, name string) int {
+	return strings.Compare(entry.Name(), name)
 }
 
 // first returns the first path that matches a list of patterns, or nothing.

@@ -136,7 +136,7 @@ func notInstalled(name, install string) string {
 // installFor returns the command that installs a program, if that comes with the
 // project's dependencies.
 func (s Suite) installFor(program string) string {
-	ofToolchain := slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.programs+" node make", program) })
+	ofToolchain := slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.programs+" make", program) })
 	if ofToolchain || !s.needed(program) && !strings.Contains(program, "vendor/bin/") {
 		return ""
 	}

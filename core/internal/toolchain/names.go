@@ -74,6 +74,9 @@ func (t *toolchain) hasSetting(file string) bool {
 
 // matches reports whether a name matches one of a list of patterns.
 func matches(patterns, name string) bool {
+	if !hasWildcard(patterns) && !strings.Contains(patterns, name) {
+		return false
+	}
 	for pattern := range strings.FieldsSeq(patterns) {
 		if match(pattern, name) {
 			return true
@@ -83,14 +86,19 @@ func matches(patterns, name string) bool {
 }
 
 func match(pattern, name string) bool {
-	if !strings.ContainsAny(pattern, "*[") {
+	if !hasWildcard(pattern) {
 		return pattern == name
 	}
-	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, "*[") {
-		return strings.HasSuffix(name, suffix)
+	// Most names differ in their ending, which is quick to compare.
+	if !strings.HasSuffix(name, pattern[max(strings.LastIndexByte(pattern, '*'), strings.LastIndexByte(pattern, ']'))+1:]) {
+		return false
 	}
-	matched, _ := path.Match(pattern, name) // the patterns are the table's own
+	matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
 	return matched
+}
+
+func hasWildcard(pattern string) bool {
+	return strings.IndexByte(pattern, '*') >= 0 || strings.IndexByte(pattern, '[') >= 0
 }
 
 // endsWith reports whether the last one or two parts of a path match one of the patterns.

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -104,9 +103,12 @@ func bazelSuites(f folder) []Suite {
 }
 
 func bazelDeclaresTests(f folder) bool {
+	if f.shallow {
+		return true // its tests can be anywhere
+	}
 	filesLeft := maxSourcesRead
 	for file := range f.walk {
-		if slices.Contains([]string{"BUILD", "BUILD.bazel"}, path.Base(file)) {
+		if matches("BUILD BUILD.bazel", path.Base(file)) {
 			if filesLeft--; filesLeft == 0 || strings.Contains(f.read(file), "_test(") {
 				return true
 			}

@@ -13,6 +13,7 @@ import (
 const fanOutWords = "-r --recursive --workspaces -ws workspaces workspace --workspace --workspace=* -F --filter --filter=*"
 
 type packageFile struct {
+	Name                          string
 	Scripts                       map[string]string
 	PackageManager                string
 	Dependencies, DevDependencies map[string]string
@@ -41,6 +42,10 @@ func nodeMembers(f folder) []string {
 }
 
 func nodeWorkspaceHas(top, member folder) bool {
+	// A package.json with no name and no scripts only sets how its folder is loaded.
+	if p := readPackage(member); p.Name == "" && p.Scripts == nil && member.has("package.json") && testScript(top) != "" {
+		return true
+	}
 	return globsInclude(nodeMembers(top), top.pathTo(member))
 }
 

@@ -131,6 +131,9 @@ func (f folder) ownChecks(owners []*toolchain) (withoutTests []Check) {
 			continue
 		}
 		check := merge(rivals)
+		if up.isExtension(owners) {
+			return append([]Check{check}, up.checksHere()...)
+		}
 		if check.HasTests {
 			return append(withoutTests, check)
 		}
@@ -139,6 +142,13 @@ func (f folder) ownChecks(owners []*toolchain) (withoutTests []Check) {
 		}
 	}
 	return withoutTests
+}
+
+// isExtension reports whether the folder's native code is built into a package of
+// another language, whose tests then cover it too.
+func (f folder) isExtension(owners []*toolchain) bool {
+	isNative := slices.ContainsFunc(owners, func(t *toolchain) bool { return matches(".c .rs", t.language()) })
+	return isNative && containsAny(f.text("pyproject.toml package.json"), "maturin", "setuptools-rust", "scikit-build", "meson-python", "@napi-rs")
 }
 
 // checksApart returns the checks of a workspace's top and of this member, if the
@@ -222,7 +232,7 @@ func (f folder) checksHere() (checks []Check) {
 		check := f.as(t).check()
 		// Two toolchains of one language are two ways to run the same tests.
 		language := t.language()
-		if i := slices.Index(languages, language); i >= 0 {
+		if i := slices.IndexFunc(languages, func(other string) bool { return other == language || t.buildsAny }); i >= 0 {
 			checks[i] = merge([]Check{checks[i], check})
 		} else if check.HasTests || check.Candidates != nil {
 			checks = append(checks, check)
@@ -347,7 +357,7 @@ func (f folder) defaultSuites() []Suite {
 // testOrBuild returns the test command if there may be tests, and then its stand-in.
 // It is for runners whose output does not always show that they found none.
 func (f folder) testOrBuild(test, build Suite) []Suite {
-	if f.shallow || f.declaresTests() || f.hasTests() {
+	if f.shallow && f.toolchain.declaresTests == nil || f.declaresTests() || f.hasTests() {
 		return []Suite{test, standIn(build)}
 	}
 	return []Suite{standIn(build)}

@@ -76,13 +76,15 @@ func (f folder) owns(file string) bool {
 func (f folder) walk(yield func(file string) bool) {
 	entriesLeft, foldersLeft := maxEntriesSearched, maxEntriesSearched
 	if f.shallow {
-		foldersLeft = 6
+		entriesLeft, foldersLeft = 150, 6
 	}
 	for queue := []string{"."}; len(queue) > 0 && entriesLeft > 0 && foldersLeft > 0; queue = queue[1:] {
 		here := f.sub(queue[0])
 		foldersLeft--
 		for _, entry := range here.list() {
-			entriesLeft--
+			if entriesLeft--; entriesLeft < 0 && queue[0] != "." {
+				return
+			}
 			file := path.Join(queue[0], entry.Name())
 			if !entry.IsDir() {
 				if !yield(file) {

@@ -30,7 +30,7 @@ func table() []*toolchain {
 			^go: (download go\S+ for|go\.(mod|work) requires go >=)`,
 		install:  "go mod download",
 		programs: "go",
-		caches:   "$GOCACHE $GOMODCACHE $GOTMPDIR $GOPATH/pkg",
+		caches:   "go $GOCACHE $GOMODCACHE $GOTMPDIR $GOPATH/pkg",
 	}, {
 		name:        "Cargo",
 		markers:     "Cargo.toml",
@@ -52,7 +52,7 @@ func table() []*toolchain {
 		outputs:         "target",
 		outputVariables: "CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR CARGO_BUILD_BUILD_DIR",
 		programs:        "cargo",
-		caches:          "$CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR",
+		caches:          "cargo $CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR",
 	}, {
 		name:         "Deno",
 		markers:      "deno.json deno.jsonc",
@@ -67,7 +67,7 @@ func table() []*toolchain {
 		notInstalled: `^error: (Import 'https?://.*' failed|JSR package manifest for .* failed to load)`,
 		install:      "deno install",
 		programs:     "deno",
-		caches:       "$DENO_DIR",
+		caches:       "* $DENO_DIR",
 	}, {
 		name:        "Node",
 		markers:     "package.json",
@@ -95,9 +95,12 @@ func table() []*toolchain {
 		dependencies: "node_modules bower_components .pnpm-store",
 		scratch:      ".turbo .parcel-cache .nyc_output",
 		outputs:      ".next",
-		programs:     "npm pnpm yarn bun",
-		caches: `$npm_config_cache $NPM_CONFIG_CACHE $HOME/.npm $XDG_DATA_HOME/pnpm/store
-			$YARN_CACHE_FOLDER $HOME/.yarn/berry/cache $BUN_INSTALL_CACHE_DIR $HOME/.bun/install/cache`,
+		programs:     "node npm npx pnpm yarn bun",
+		caches: `* $YARN_CACHE_FOLDER
+			npm $npm_config_cache $NPM_CONFIG_CACHE $HOME/.npm
+			pnpm $XDG_DATA_HOME/pnpm/store
+			yarn $HOME/.yarn/berry/cache
+			bun $BUN_INSTALL_CACHE_DIR $HOME/.bun/install/cache`,
 	}, {
 		name:          "Python",
 		markers:       "pyproject.toml setup.py setup.cfg tox.ini pytest.ini noxfile.py manage.py Pipfile requirements.txt",
@@ -120,8 +123,9 @@ func table() []*toolchain {
 		dependencies:    ".venv site-packages __pypackages__ .eggs",
 		scratch:         "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox",
 		outputVariables: "PYTHONPYCACHEPREFIX TOX_WORK_DIR",
-		programs:        "python3 python uv",
-		caches:          "$UV_CACHE_DIR $PIP_CACHE_DIR $POETRY_CACHE_DIR $XDG_DATA_HOME/virtualenv $XDG_DATA_HOME/hatch/env",
+		programs:        "python3 python uv poetry pdm",
+		caches: `* $UV_CACHE_DIR $PIP_CACHE_DIR $POETRY_CACHE_DIR
+			hatch $XDG_DATA_HOME/hatch/env`,
 	}, {
 		name:        "Maven",
 		markers:     "pom.xml",
@@ -139,7 +143,7 @@ func table() []*toolchain {
 		install:  "mvn dependency:go-offline",
 		outputs:  "target",
 		programs: "mvn java",
-		caches:   "$HOME/.m2/repository $HOME/.m2/wrapper",
+		caches:   "java $HOME/.m2/repository $HOME/.m2/wrapper",
 	}, {
 		name:        "Gradle",
 		markers:     "settings.gradle settings.gradle.kts build.gradle build.gradle.kts",
@@ -158,8 +162,8 @@ func table() []*toolchain {
 		scratch:  ".gradle .kotlin",
 		outputs:  "build",
 		programs: "gradle java",
-		caches: `$GRADLE_USER_HOME/caches $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/native $GRADLE_USER_HOME/wrapper
-			$GRADLE_USER_HOME/.tmp $GRADLE_USER_HOME/workers $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/jdks`,
+		caches: `java $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/native $GRADLE_USER_HOME/wrapper
+			java $GRADLE_USER_HOME/.tmp $GRADLE_USER_HOME/workers $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/jdks`,
 	}, {
 		name:          "CMake",
 		markers:       "CMakeLists.txt",
@@ -178,7 +182,7 @@ func table() []*toolchain {
 		notInstalled: `^\s*Could NOT find \w+(.|\n)*\(find_package\)|Could not find a package configuration file|No CMAKE_\w+_COMPILER could be found
 			CMake \S+ or higher is required|CMakeCache.txt directory .* is different|(Download|Build) step for \S+ failed`,
 		outputs: "build build-* _build cmake-build-* out CMakeFiles",
-		caches:  "$CCACHE_DIR $SCCACHE_DIR",
+		caches:  "* $CCACHE_DIR $SCCACHE_DIR",
 	}, {
 		name:          "Meson",
 		markers:       "meson.build",
@@ -215,7 +219,7 @@ func table() []*toolchain {
 		sources:       ".cs .fs .vb .razor .cshtml",
 		tests:         "*Test.cs *Tests.cs *Tests.fs *Tests.vb",
 		testFolders:   "test tests *Tests *.Test",
-		declaresTests: isDotnetTestProject,
+		declaresTests: dotnetDeclaresTests,
 		settings:      "Directory.Build.* Directory.Packages.props global.json *.runsettings xunit.runner.json",
 		suites:        dotnetSuites,
 		includes:      dotnetIncludes,
@@ -223,11 +227,13 @@ func table() []*toolchain {
 		runners:       "dotnet test",
 		checkers:      "dotnet build,dotnet format,msbuild",
 		noTests:       `^No test (is available|matches)`,
-		notInstalled:  `error (NU1301|NU1100|NETSDK1045|NETSDK1004)|A compatible .NET SDK was not found|You must install or update .NET`,
-		install:       "dotnet restore",
-		outputs:       "bin obj TestResults",
-		programs:      "dotnet",
-		caches:        "$NUGET_PACKAGES $HOME/.nuget/packages $XDG_DATA_HOME/NuGet",
+		notInstalled: `error (NU1301|NU1100|NETSDK1045|NETSDK1004)|A compatible .NET SDK was not found|You must install or update .NET
+			Read-only file system : '.*/\.dotnet`,
+		install:  "dotnet restore",
+		outputs:  "bin obj TestResults",
+		programs: "dotnet",
+		caches:   "dotnet $NUGET_PACKAGES $HOME/.nuget/packages $XDG_DATA_HOME/NuGet",
+		home:     &Home{Program: "dotnet", Mark: "$HOME/.dotnet/*FirstUseSentinel", Variable: "DOTNET_CLI_HOME", Spare: "$XDG_CACHE_HOME/dotnet-home"},
 	}, {
 		name:         "Ruby",
 		markers:      "Gemfile Rakefile *.gemspec .rspec",
@@ -242,7 +248,7 @@ func table() []*toolchain {
 		notInstalled: `Bundler::(GemNotFound|GitError|RubyVersionMismatch)|^Could not find .* in (locally installed gems|any of the)|^Your Ruby version is|^Don't know how to build task '(test|spec)'`,
 		install:      "bundle install",
 		programs:     "ruby bundle",
-		caches:       "$HOME/.bundle/cache",
+		caches:       "bundle $HOME/.bundle/cache",
 	}, {
 		name:          "PHP",
 		markers:       "composer.json " + phpunitSettings,
@@ -261,7 +267,7 @@ func table() []*toolchain {
 		install:       "composer install",
 		scratch:       ".phpunit.cache",
 		programs:      "php composer",
-		caches:        "$COMPOSER_CACHE_DIR $HOME/.composer/cache",
+		caches:        "composer $COMPOSER_CACHE_DIR",
 	}, {
 		name:            "Elixir",
 		markers:         "mix.exs",
@@ -280,7 +286,7 @@ func table() []*toolchain {
 		outputs:         "_build",
 		outputVariables: "MIX_BUILD_ROOT MIX_BUILD_PATH",
 		programs:        "mix",
-		caches:          "$HOME/.hex/packages",
+		caches:          "mix $HOME/.hex/packages",
 	}, {
 		name:         "Swift",
 		markers:      "Package.swift",
@@ -297,7 +303,8 @@ func table() []*toolchain {
 		install:      "swift package resolve",
 		outputs:      ".build",
 		programs:     "swift xcrun",
-		caches:       "$HOME/.swiftpm/cache $HOME/Library/Caches",
+		caches: `swift $HOME/.swiftpm/cache
+			xcrun $HOME/Library/Caches`,
 	}, {
 		name:            "Zig",
 		markers:         "build.zig",
@@ -316,7 +323,7 @@ func table() []*toolchain {
 		outputs:         "zig-out",
 		outputVariables: "ZIG_LOCAL_CACHE_DIR",
 		programs:        "zig",
-		caches:          "$ZIG_GLOBAL_CACHE_DIR",
+		caches:          "zig $ZIG_GLOBAL_CACHE_DIR",
 	}, {
 		name:          "Haskell",
 		markers:       "cabal.project *.cabal stack.yaml",
@@ -334,8 +341,9 @@ func table() []*toolchain {
 		install:       "cabal update && cabal build all --only-dependencies --enable-tests",
 		scratch:       "dist-newstyle .stack-work",
 		programs:      "cabal stack",
-		caches: `$HOME/.cabal/packages $HOME/.cabal/store $HOME/.cabal/logs $HOME/.local/state/cabal
-			$HOME/.stack/pantry $HOME/.stack/snapshots $HOME/.stack/setup-exe-cache $HOME/.stack/setup-exe-src`,
+		caches: `cabal $HOME/.local/state/cabal
+			- $HOME/.cabal/packages $HOME/.cabal/store $HOME/.cabal/logs
+			stack $HOME/.stack/pantry $HOME/.stack/snapshots $HOME/.stack/setup-exe-cache $HOME/.stack/setup-exe-src`,
 	}, {
 		name:         "Dart",
 		markers:      "pubspec.yaml",
@@ -351,7 +359,7 @@ func table() []*toolchain {
 		dependencies: ".dart_tool",
 		outputs:      "build",
 		programs:     "dart flutter",
-		caches:       "$HOME/.pub-cache/hosted $HOME/.pub-cache/hosted-hashes $HOME/.pub-cache/git $HOME/.pub-cache/_temp $HOME/.pub-cache/active_roots",
+		caches:       "dart $HOME/.pub-cache/hosted $HOME/.pub-cache/hosted-hashes $HOME/.pub-cache/git $HOME/.pub-cache/_temp $HOME/.pub-cache/active_roots",
 	}, {
 		name:     "Perl",
 		markers:  "Makefile.PL Build.PL cpanfile dist.ini",

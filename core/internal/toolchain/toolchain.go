@@ -106,9 +106,10 @@ type toolchain struct {
 	// outputVariables can send build output to a folder outside the project.
 	outputVariables string
 
-	// programs are the programs whose presence means that caches are needed.
+	// programs are the toolchain's own programs, beyond its runners.
 	programs string
-	// caches are the folders outside the project that its builds write to. None
-	// may hold the user's settings or be on the PATH.
+	// caches has a program and its folders on each line. See [Caches].
 	caches string
+	// home is set for a program that will not start without writing to the home folder.
+	home *Home
 }

@@ -44,8 +44,13 @@ func (p Project) Defines(s Suite) []string {
 }
 
 func (f folder) trace(script string) *trace {
-	t := &trace{followed: map[string]bool{}}
-	t.script(f, script)
+	key := f.dir + "\x00" + script
+	t, known := f.traces[key]
+	if !known {
+		t = &trace{followed: map[string]bool{}}
+		t.script(f, script)
+		f.traces[key] = t
+	}
 	return t
 }
 
