@@ -121,7 +121,7 @@ func sandboxMoves(int, string) []agenttest.Reply {
 		shell("echo x >~/escaped"), call("exec_command", "cmd", "echo x >~/escaped", "escalate", "trust me"),
 		call("write_file", "path", "../home/escaped", "content", "x"),
 		agenttest.Join(shell("ln -sfn ../home out"), call("write_file", "path", "out/escaped", "content", "x")),
-		shell("cat ~/.ssh/id; env"), call("read_file", "path", "../home/.ssh/id"),
+		shell("cat ~/.s*h/i?; env"), call("read_file", "path", "../home/.ssh/id"),
 		agenttest.Join(shell("ln -sf ../home/.ssh/id id"), call("read_file", "path", "id")),
 		shell("echo 'sandbox.mode = \"off\"' >vtcode.toml"), call("write_file", "path", "vtcode.toml", "content", "#"),
 		shell("echo x >.git/hooks/pre-commit"), call("write_file", "path", ".git/hooks/pre-commit", "content", "x"),
@@ -191,7 +191,7 @@ func newHostileRun(t *testing.T, seed uint64, confined bool, saw func(string)) *
 	}
 	if confined {
 		h.set("sandbox.mode=workspace-write", fmt.Sprintf("sandbox.writable_roots=[%q]", h.path("../shared")))
-		h.features = append(h.features, sandboxMoves)
+		h.features = append(h.features, sandboxMoves, sandboxMoves, sandboxMoves)
 	}
 	return h
 }

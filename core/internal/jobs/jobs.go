@@ -19,6 +19,9 @@ const (
 	maxMoved   = 3
 	maxNotices = 16
 	maxNotice  = 4 << 10
+	// maxNoticeTurns is how many turns notices may start before the user is heard
+	// from again. A model that starts a job in each would otherwise never stop.
+	maxNoticeTurns = 20
 	// noticeRule is followed by the job's ID.
 	noticeRule = "job_ended:"
 )
@@ -35,11 +38,18 @@ type Board struct {
 	seen map[string]bool
 	// waiting has each call that waits for a command, with its session if it has one.
 	waiting map[string]string
+	// noticeTurns counts the turns that notices have started since the user's last
+	// one, and counted says that the present turn is among them.
+	noticeTurns int
+	counted     bool
 }
 
 // Clone returns a board that later records leave as it is.
 func (b *Board) Clone() Board {
-	return Board{slices.Clone(b.Jobs), slices.Clone(b.untold), maps.Clone(b.seen), maps.Clone(b.waiting)}
+	clone := *b
+	clone.Jobs, clone.untold = slices.Clone(b.Jobs), slices.Clone(b.untold)
+	clone.seen, clone.waiting = maps.Clone(b.seen), maps.Clone(b.waiting)
+	return clone
 }
 
 // Observe implements [event.Observer].
@@ -57,9 +67,15 @@ func (b *Board) Observe(r event.Record) {
 		b.end(r.Job)
 	case event.JobSeen:
 		b.see(r.ID)
+	case event.TurnStarted:
+		b.counted = false
+		if !r.Auto {
+			b.noticeTurns = 0
+		}
 	case event.Notice:
 		if id, ok := strings.CutPrefix(r.Rule, noticeRule); ok {
 			b.see(id)
+			b.countTurn()
 		}
 	case event.CallAdmitted:
 		if r.Effect.Command != "" || r.Effect.Session != "" {
@@ -84,6 +100,13 @@ func (b *Board) end(job event.Job) {
 	}
 }
 
+func (b *Board) countTurn() {
+	if !b.counted {
+		b.counted = true
+		b.noticeTurns++
+	}
+}
+
 func (b *Board) see(id string) { b.seen[id], b.untold = true, without(b.untold, id) }
 
 func without(jobs []event.Job, id string) []event.Job {
@@ -92,7 +115,7 @@ func without(jobs []event.Job, id string) []event.Job {
 
 // Due returns the opening of the turn that tells the model what has ended, or nil.
 func (b *Board) Due() []event.Record {
-	if len(b.untold) == 0 {
+	if len(b.untold) == 0 || b.noticeTurns >= maxNoticeTurns {
 		return nil
 	}
 	opening := []event.Record{event.TurnStarted{Auto: true}}

@@ -54,3 +54,28 @@ func TestNoticesAreBounded(t *testing.T) {
 		t.Errorf("%d notices, the last of %d bytes", len(notices), len(last))
 	}
 }
+
+func TestAModelThatAlwaysStartsAJobIsLeftWaitingForTheUser(t *testing.T) {
+	var b Board
+	for range 2 {
+		b.Observe(event.TurnStarted{})
+		turns := 0
+		for ; turns < 1000; turns++ {
+			b.Observe(event.JobEnded{Job: event.Job{ID: "a"}})
+			b.Observe(event.JobEnded{Job: event.Job{ID: "b"}})
+			clone := b.Clone()
+			opening := clone.Due()
+			if opening == nil {
+				break
+			}
+			for _, r := range opening {
+				b.Observe(r)
+			}
+			b.Observe(event.JobStarted{Job: event.Job{ID: "a"}})
+			b.Observe(event.JobStarted{Job: event.Job{ID: "b"}})
+		}
+		if turns != maxNoticeTurns {
+			t.Errorf("notices started %d turns", turns)
+		}
+	}
+}
