@@ -29,7 +29,7 @@ linters:
               desc: core parses no flags
         # The levels of docs/architecture.md. A package imports only its own level and earlier ones.
         base:
-          files: ["!$test", "**/core/{event,config,keys,trust,spool,sandbox,plain}/**", "**/core/internal/{crash,git,overwrite,proc,secret,shell,smallfile,stdio,textfile,toolchain,words}/**"]
+          files: ["!$test", "**/core/{event,config,keys,trust,spool,sandbox,plain}/**", "**/core/internal/{crash,fspath,git,overwrite,proc,secret,shell,smallfile,stdio,textfile,toolchain,words}/**"]
           list-mode: lax
           allow:
             - github.com/vtcode-go/vtcode/core/event
@@ -38,6 +38,7 @@ linters:
             - github.com/vtcode-go/vtcode/core/sandbox/internal
             - github.com/vtcode-go/vtcode/core/internal/crash
             - github.com/vtcode-go/vtcode/core/internal/proc
+            - github.com/vtcode-go/vtcode/core/internal/fspath
             - github.com/vtcode-go/vtcode/core/internal/secret
             - github.com/vtcode-go/vtcode/core/internal/overwrite
             - github.com/vtcode-go/vtcode/core/internal/smallfile
@@ -49,6 +50,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/vtcode-go/vtcode/core/event
+            - github.com/vtcode-go/vtcode/core/internal/fspath
             - github.com/vtcode-go/vtcode/core/internal/secret
             - github.com/vtcode-go/vtcode/core/internal/overwrite
             - github.com/vtcode-go/vtcode/core/internal/smallfile

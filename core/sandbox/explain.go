@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // How programs report what the sandbox does to them, in lower case.
@@ -83,7 +83,7 @@ func (v *view) pathsIn(line string) (paths []string) {
 			word = v.limits.env.path("$HOME/" + rest)
 		}
 		if i < len(words) || strings.ContainsAny(word, "/.") {
-			paths = append(paths, v.follow(v.limits.workspace, strings.TrimSpace(word)))
+			paths = append(paths, v.ResolveFrom(v.limits.workspace, strings.TrimSpace(word)))
 		}
 	}
 	return paths
@@ -113,7 +113,7 @@ func (v *view) explainPath(path string, refused bool) string {
 
 // show spells a path for a note: short, printable, and relative in the workspace.
 func (l Limits) show(path string) string {
-	if rel, err := filepath.Rel(l.workspace, path); err == nil && rel != "." && jail.Within(path, l.workspace) {
+	if rel, err := filepath.Rel(l.workspace, path); err == nil && rel != "." && fspath.Within(path, l.workspace) {
 		path = rel
 	}
 	runes := slices.DeleteFunc([]rune(path), unicode.IsControl)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // gitControls are the entries of a Git directory that decide what the user's own
@@ -28,14 +28,14 @@ func exists(path string) bool {
 
 // findGit returns the nearest .git at or above dir and the Git directory that it
 // is or names, or two empty strings.
-func findGit(r resolver, dir string) (dotGit, gitDir string) {
+func findGit(r fspath.Resolver, dir string) (dotGit, gitDir string) {
 	for {
 		dotGit = filepath.Join(dir, ".git")
 		if target, ok := strings.CutPrefix(readSmall(dotGit), "gitdir: "); ok {
-			return dotGit, r.follow(dir, strings.TrimSpace(target))
+			return dotGit, r.ResolveFrom(dir, strings.TrimSpace(target))
 		}
 		if exists(filepath.Join(dotGit, "HEAD")) {
-			return dotGit, r.follow("", dotGit)
+			return dotGit, r.Resolve(dotGit)
 		}
 		if dir == filepath.Dir(dir) {
 			return "", ""
@@ -57,7 +57,7 @@ func commonDir(gitDir string) string {
 // ownGitDir returns the Git directory, if any, that commits in the workspace write
 // to. A .git file or link can name any folder, so it is believed only if that lies
 // outside the checkout and names the checkout in return.
-func ownGitDir(r resolver, workspace string) []string {
+func ownGitDir(r fspath.Resolver, workspace string) []string {
 	dotGit, gitDir := findGit(r, workspace)
 	top, common := filepath.Dir(dotGit), commonDir(gitDir)
 	switch {
@@ -65,12 +65,12 @@ func ownGitDir(r resolver, workspace string) []string {
 		return nil
 	case gitDir == dotGit:
 		return []string{gitDir}
-	case jail.Within(gitDir, top):
+	case fspath.Within(gitDir, top):
 		return nil
 	}
 	backLink := strings.TrimSpace(readSmall(filepath.Join(gitDir, "gitdir")))
-	namesTop := func(s setting) bool { return s.name == "core.worktree" && r.follow(gitDir, s.value) == top }
-	if r.follow(gitDir, backLink) == dotGit || slices.ContainsFunc(readSettings(filepath.Join(gitDir, "config")), namesTop) {
+	namesTop := func(s setting) bool { return s.name == "core.worktree" && r.ResolveFrom(gitDir, s.value) == top }
+	if r.ResolveFrom(gitDir, backLink) == dotGit || slices.ContainsFunc(readSettings(filepath.Join(gitDir, "config")), namesTop) {
 		return []string{common}
 	}
 	return nil
@@ -84,7 +84,7 @@ func (v *view) protectRepository(dir string) {
 	} else {
 		v.protectPointer(own)
 	}
-	if dotGit, gitDir := findGit(v.resolver, dir); exists(filepath.Join(gitDir, "HEAD")) && dotGit != "" {
+	if dotGit, gitDir := findGit(v.Resolver, dir); exists(filepath.Join(gitDir, "HEAD")) && dotGit != "" {
 		v.protectPointer(dotGit)
 		v.protectGitDir(commonDir(gitDir), filepath.Dir(dotGit))
 	}
@@ -139,13 +139,13 @@ func (v *view) protectNamed(gitDir, top string) {
 			switch {
 			case s.value == "":
 			case s.name == "core.worktree":
-				if checkout := v.follow(gitDir, s.value); exists(filepath.Join(checkout, ".git")) {
+				if checkout := v.ResolveFrom(gitDir, s.value); exists(filepath.Join(checkout, ".git")) {
 					v.protectPointer(filepath.Join(checkout, ".git"))
 				}
 			case s.name == "include.path" || s.name == "includeif.path":
-				v.protect(from(filepath.Dir(file), s.value))
-			case s.name == "core.hookspath" && top != "" && !jail.Within(top, v.follow(top, s.value)):
-				v.protect(from(top, s.value))
+				v.protect(fspath.From(filepath.Dir(file), s.value))
+			case s.name == "core.hookspath" && top != "" && !fspath.Within(top, v.ResolveFrom(top, s.value)):
+				v.protect(fspath.From(top, s.value))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/toolchain"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
@@ -73,49 +74,49 @@ type grant struct {
 
 // NewLimits works out the limits for a config. It only reads the file system.
 func NewLimits(c Config) Limits {
-	r := resolver{}
-	l := Limits{network: c.Network, env: newEnvironment(c.Env), given: c.Env, passEnv: c.PassEnv, workspace: r.follow("", c.Workspace)}
+	r := fspath.Resolver{}
+	l := Limits{network: c.Network, env: newEnvironment(c.Env), given: c.Env, passEnv: c.PassEnv, workspace: r.Resolve(c.Workspace)}
 	if c.Network { // which a proxy would refuse without its password
 		l.passEnv = append(slices.Clip(l.passEnv), "*_PROXY", "*_proxy")
 	}
-	l.temp = r.follow("", cmp.Or(l.env.path("$TMPDIR"), "/tmp"))
+	l.temp = r.Resolve(cmp.Or(l.env.path("$TMPDIR"), "/tmp"))
 	for _, dir := range append(slices.Clone(c.AddDirs), l.workspace) {
-		l.projects = append(l.projects, r.follow(l.workspace, dir))
+		l.projects = append(l.projects, r.ResolveFrom(l.workspace, dir))
 	}
 	for _, dir := range c.Readable {
-		l.readable = append(l.readable, r.follow(l.workspace, dir))
+		l.readable = append(l.readable, r.ResolveFrom(l.workspace, dir))
 	}
 	for _, path := range c.Protected {
-		l.protected = append(l.protected, from(l.workspace, path))
+		l.protected = append(l.protected, fspath.From(l.workspace, path))
 	}
 	for _, path := range slices.Concat(l.env.paths(credentials), c.Hidden) {
-		path = from(l.workspace, strings.TrimSuffix(path, "/**"))
-		l.hidden, l.hiddenNow = append(l.hidden, path), append(l.hiddenNow, r.follow("", path))
-		if g := newGlob(r, path); g != nil {
-			l.globs = append(l.globs, g)
+		path = fspath.From(l.workspace, strings.TrimSuffix(path, "/**"))
+		l.hidden, l.hiddenNow = append(l.hidden, path), append(l.hiddenNow, r.Resolve(path))
+		if pattern, isGlob := fspath.ParseGlob(path); isGlob {
+			l.globs = append(l.globs, &glob{Pattern: pattern})
 		}
 	}
 	if !c.Network { // with it, they are how private dependencies are fetched
 		for _, path := range l.env.paths(registrySettings) {
-			l.settings = append(l.settings, &settingsFile{path: r.follow("", path)})
+			l.settings = append(l.settings, &settingsFile{path: r.Resolve(path)})
 		}
 	}
 	l.grant(r, c.ReadOnly)
 	return l
 }
 
-func (l *Limits) grant(r resolver, readOnly bool) {
+func (l *Limits) grant(r fspath.Resolver, readOnly bool) {
 	add := func(path string, access jail.Access, program string) {
-		path, links := r.resolve(path)
+		path, links := r.Trace(path)
 		l.grants = append(l.grants, grant{path, access, program, links})
 	}
 	for _, dir := range l.env.paths("/tmp $TMPDIR") {
 		add(dir, jail.Scratch, "")
 	}
-	home := r.follow("", l.env.path("$HOME"))
+	home := r.Resolve(l.env.path("$HOME"))
 	for program, templates := range toolchain.Caches() {
 		for _, dir := range l.env.paths(templates) {
-			if !jail.Within(home, r.follow("", dir)) {
+			if !fspath.Within(home, r.Resolve(dir)) {
 				add(dir, jail.Write, program)
 			}
 		}
@@ -134,7 +135,7 @@ func (l *Limits) grant(r resolver, readOnly bool) {
 	// A repository or an earlier command may have planted a link to any folder.
 	l.grants = slices.DeleteFunc(slices.Clone(l.grants), func(g grant) bool {
 		return slices.ContainsFunc(g.links, func(link string) bool {
-			return l.granted(link).Writable() || jail.Within(link, l.workspace)
+			return l.granted(link).Writable() || fspath.Within(link, l.workspace)
 		})
 	})
 }
@@ -154,7 +155,7 @@ func (l Limits) HiddenPaths() []string {
 func (l Limits) granted(path string) jail.Access {
 	best := grant{access: jail.Read}
 	for _, g := range l.grants {
-		if len(g.path) >= len(best.path) && jail.Within(path, g.path) {
+		if len(g.path) >= len(best.path) && fspath.Within(path, g.path) {
 			best = g
 		}
 	}
@@ -165,7 +166,7 @@ func (l Limits) granted(path string) jail.Access {
 // It follows links, and looks at the Git directory as it is now.
 func (l Limits) Writable(path string) bool {
 	v := l.look()
-	path = v.follow("", path)
+	path = v.Resolve(path)
 	return !l.Hidden(path) && v.access(path).Writable()
 }
 
@@ -174,7 +175,7 @@ func (l Limits) Writable(path string) bool {
 // resolved the path's links.
 func (l Limits) Hidden(path string) bool {
 	path = filepath.Clean(path)
-	return l.hides(l.hiddenNow, path) || slices.ContainsFunc(l.globs, func(g *glob) bool { return g.covers(path) }) ||
+	return l.hides(l.hiddenNow, path) || slices.ContainsFunc(l.globs, func(g *glob) bool { return g.Covers(path) }) ||
 		slices.ContainsFunc(l.settings, func(f *settingsFile) bool { return f.path == path && f.redacted() != "" })
 }
 
@@ -186,7 +187,7 @@ func (l Limits) hides(hidden []string, path string) bool {
 // deepest returns the length of the longest of dirs that holds path, or 0.
 func deepest(dirs []string, path string) (length int) {
 	for _, dir := range dirs {
-		if len(dir) > length && jail.Within(path, dir) {
+		if len(dir) > length && fspath.Within(path, dir) {
 			length = len(dir)
 		}
 	}

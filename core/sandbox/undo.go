@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // A baseline records the protected paths that the system cannot keep a command
@@ -57,7 +57,7 @@ func (b baseline) changes() map[string]*node {
 	}
 	for _, gitDir := range b.gitDirs {
 		if exists(gitDir) && !isDir(gitDir) {
-			maps.DeleteFunc(wanted, func(path string, _ *node) bool { return jail.Within(path, gitDir) })
+			maps.DeleteFunc(wanted, func(path string, _ *node) bool { return fspath.Within(path, gitDir) })
 			wanted[gitDir] = nil // it now points to some other repository
 		}
 	}
@@ -75,7 +75,7 @@ func (b baseline) changes() map[string]*node {
 
 // newGitDirs finds the repositories, worktrees and submodules made since.
 func (b baseline) newGitDirs() []string {
-	now := &view{limits: b.limits, resolver: resolver{}}
+	now := &view{limits: b.limits, Resolver: fspath.Resolver{}}
 	for _, gitDir := range b.gitDirs {
 		now.protectGitDir(gitDir, "")
 	}

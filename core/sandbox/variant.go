@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 
@@ -23,7 +24,7 @@ func (l Limits) WithOverlay(root, layers string) Limits {
 func (l Limits) WithCopy(root, dir string) Limits {
 	l = l.withReadOnly(root)
 	// Landlock cannot take back a part of a writable folder.
-	l.grants = slices.DeleteFunc(l.grants, func(g grant) bool { return g.access == jail.Write && jail.Within(root, g.path) })
+	l.grants = slices.DeleteFunc(l.grants, func(g grant) bool { return g.access == jail.Write && fspath.Within(root, g.path) })
 	l.grants = append(l.grants, grant{path: dir, access: jail.Write})
 	l.copyDir = dir
 	return l
@@ -44,7 +45,7 @@ func (l Limits) withReadOnly(root string) Limits {
 func withOverlay(plan jail.Plan, overlay *jail.Overlay) jail.Plan {
 	root := string(overlay.Path)
 	rule, _ := jail.NewRule(root, jail.Write) // if the folder has gone, mounting says so
-	plan.Rules = slices.DeleteFunc(plan.Rules, func(r jail.Rule) bool { return r.Access != jail.Hide && jail.Within(r.Path, root) })
+	plan.Rules = slices.DeleteFunc(plan.Rules, func(r jail.Rule) bool { return r.Access != jail.Hide && fspath.Within(r.Path, root) })
 	after := slices.IndexFunc(plan.Rules, func(r jail.Rule) bool { return r.Path >= root })
 	if after < 0 {
 		after = len(plan.Rules)

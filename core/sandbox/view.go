@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 
@@ -13,7 +14,7 @@ import (
 // paths are resolved.
 type view struct {
 	limits Limits
-	resolver
+	fspath.Resolver
 	protected, hidden []string
 	vital             []string // those of protected that the config named
 	// links lead to protected or hidden paths, so they must stay as they are.
@@ -22,7 +23,7 @@ type view struct {
 }
 
 func (l Limits) look() *view {
-	v := &view{limits: l, resolver: resolver{}}
+	v := &view{limits: l, Resolver: fspath.Resolver{}}
 	for _, path := range l.protected {
 		v.protect(path)
 	}
@@ -38,7 +39,7 @@ func (l Limits) look() *view {
 
 // trace resolves a path and notes the links on the way.
 func (v *view) trace(path string) string {
-	path, links := v.resolve(path)
+	path, links := v.Trace(path)
 	v.links = append(v.links, links...)
 	return path
 }
@@ -47,7 +48,7 @@ func (v *view) protect(path string) { v.protected = append(v.protected, v.trace(
 
 func (v *view) access(path string) jail.Access {
 	switch {
-	case v.limits.copyDir != "" && jail.Within(path, v.limits.copyDir):
+	case v.limits.copyDir != "" && fspath.Within(path, v.limits.copyDir):
 		return jail.Write
 	case v.limits.hides(v.hidden, path):
 		return jail.Hide
@@ -69,7 +70,7 @@ func (v *view) movable(path string) bool {
 func (v *view) hideFound() (standIns map[string]string) {
 	for _, g := range v.limits.globs {
 		for _, path := range g.search() {
-			v.hidden = append(v.hidden, v.follow("", path))
+			v.hidden = append(v.hidden, v.Resolve(path))
 		}
 	}
 	standIns = map[string]string{}
@@ -88,12 +89,12 @@ func (v *view) plan() jail.Plan {
 	standIns := v.hideFound()
 	paths := slices.Concat(v.protected, v.hidden, v.limits.readable, v.gitDirs)
 	for _, g := range v.limits.grants {
-		if v.follow("", g.path) == g.path {
+		if v.Resolve(g.path) == g.path {
 			paths = append(paths, g.path)
 		}
 	}
 	rules := map[string]jail.Rule{}
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return v.sight(path).absent }) {
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return v.Absent(path) }) {
 		access := v.access(path)
 		if path != "/" && access == v.access(filepath.Dir(path)) && !slices.Contains(v.gitDirs, path) {
 			continue

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/shell"
 )
 
@@ -53,7 +54,7 @@ type rule struct {
 	// At most one of these is set.
 	command string
 	host    string
-	path    *pathPattern
+	path    *fspath.Pattern
 }
 
 // CheckRule returns an error that names the rule if it is malformed.
@@ -136,7 +137,7 @@ func (list rules) forFamily(f family) *rule {
 }
 
 func (list rules) forPath(f family, path string) *rule {
-	return list.find(func(r rule) bool { return r.family == f && r.path != nil && r.path.matches(path) })
+	return list.find(func(r rule) bool { return r.family == f && r.path != nil && r.path.Covers(path) })
 }
 
 // forWords finds a rule for a simple command. A final " *" also matches no arguments.

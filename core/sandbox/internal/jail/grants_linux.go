@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // grants restates a plan for Landlock alone, which can allow a folder but take
@@ -47,7 +49,7 @@ func grants(plan Plan) (Plan, error) {
 // that is closed to them, and that no other grant opens anyway.
 func (p Plan) limitsBelow(dir string) bool {
 	return slices.ContainsFunc(p.Rules, func(r Rule) bool {
-		return !r.Access.Writable() && Within(r.Path, dir) && !p.covers(r.Path, Write)
+		return !r.Access.Writable() && fspath.Within(r.Path, dir) && !p.covers(r.Path, Write)
 	})
 }
 
@@ -70,7 +72,7 @@ func (p *Plan) add(path string, access Access) {
 func (p *Plan) readAround(path string, hidden []string) {
 	switch {
 	case slices.Contains(hidden, path) || p.covers(path, Write):
-	case !slices.ContainsFunc(hidden, func(h string) bool { return Within(h, path) }):
+	case !slices.ContainsFunc(hidden, func(h string) bool { return fspath.Within(h, path) }):
 		p.add(path, Read)
 	default:
 		entries, _ := os.ReadDir(path) // what cannot be listed stays closed

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 const (
@@ -92,7 +94,7 @@ func (t *tree) mountDev(rules []Rule) error {
 func (t *tree) mount(rules []Rule) error {
 	var fresh []Rule
 	for _, rule := range rules {
-		covered := slices.ContainsFunc(fresh, func(r Rule) bool { return Within(rule.Path, r.Path) })
+		covered := slices.ContainsFunc(fresh, func(r Rule) bool { return fspath.Within(rule.Path, r.Path) })
 		if !covered && slices.Contains(t.mounted, rule) {
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // mount makes the overlay as a detached mount, in the keeper's own namespace.
@@ -86,7 +88,7 @@ func (o *Overlay) makeLayers() (upper, work string, err error) {
 // could not change.
 func (o *Overlay) checkLower() error {
 	path := string(o.Path)
-	if Within(string(o.Layers), path) {
+	if fspath.Within(string(o.Layers), path) {
 		return errors.New("the layers lie in the folder itself")
 	}
 	mounts, err := os.ReadFile("/proc/self/mountinfo")

@@ -10,10 +10,9 @@ package jail
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 // Access is what commands may do with a file or folder.
@@ -95,21 +94,11 @@ func (p Plan) equal(q Plan) bool { return p.Temp == q.Temp && slices.Equal(p.Rul
 // writableTops returns the rules that allow writes and lie under no other that does.
 func (p Plan) writableTops() (tops []Rule) {
 	for _, rule := range p.Rules {
-		if rule.Access.Writable() && !slices.ContainsFunc(tops, func(top Rule) bool { return Within(rule.Path, top.Path) }) {
+		if rule.Access.Writable() && !slices.ContainsFunc(tops, func(top Rule) bool { return fspath.Within(rule.Path, top.Path) }) {
 			tops = append(tops, rule)
 		}
 	}
 	return tops
-}
-
-// Within reports whether the clean, absolute path is dir or lies in it. Case is
-// ignored where file systems usually ignore it.
-func Within(path, dir string) bool {
-	dir = strings.TrimSuffix(dir, string(filepath.Separator))
-	if len(path) < len(dir) || len(path) > len(dir) && path[len(dir)] != filepath.Separator {
-		return false
-	}
-	return path[:len(dir)] == dir || runtime.GOOS != "linux" && strings.EqualFold(path[:len(dir)], dir)
 }
 
 // A Method is one way to enforce a plan.

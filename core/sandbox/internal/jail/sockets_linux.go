@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/fspath"
 )
 
 const (
@@ -30,7 +32,7 @@ func hostSockets() []string {
 	var sockets []string
 	for _, path := range slices.Compact(paths) {
 		path, _ = filepath.EvalSymlinks(path)
-		if info, err := os.Stat(path); err == nil && info.Mode().Type() == os.ModeSocket && !Within(path, "/dev") {
+		if info, err := os.Stat(path); err == nil && info.Mode().Type() == os.ModeSocket && !fspath.Within(path, "/dev") {
 			sockets = append(sockets, path)
 		}
 	}
@@ -51,5 +53,5 @@ func hide(plan Plan, paths []string) Plan {
 
 // covers reports whether path lies at or below a rule with the given access.
 func (p Plan) covers(path string, access Access) bool {
-	return slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Access == access && Within(path, r.Path) })
+	return slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Access == access && fspath.Within(path, r.Path) })
 }
