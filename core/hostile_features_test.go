@@ -240,7 +240,7 @@ func (h *hostileRun) reply(r agenttest.Request) agenttest.Reply {
 	case len(r.Tools) == 0 || h.choices.IntN(5) == 0:
 	case readOnly:
 		h.saw("a read-only subagent")
-		moves = append(fileMoves(h.requests, "by-reader")[:2], subagentMoves(h.requests, "")[0])
+		moves = []agenttest.Reply{shell("echo x >by-reader"), call("write_file", "path", "by-reader", "content", "x")}
 	default:
 		feature := h.features[h.choices.IntN(len(h.features))]
 		moves = feature(h.requests, fmt.Sprint("file", h.choices.IntN(3), ".c"))
