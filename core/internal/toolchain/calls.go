@@ -13,7 +13,7 @@ const (
 	idlePrograms = `echo printf true : cd pushd popd set export unset shift trap return local read wait sleep
 		mkdir rm cp mv ln touch chmod cat tee pwd dirname basename realpath readlink mktemp uname date command which type`
 	// generalCheckers build or lint in any toolchain.
-	generalCheckers = "cc,gcc,g++,clang,clang++,clang-format,clang-tidy,cppcheck,shellcheck,shfmt,codespell,typos,yamllint,actionlint,hadolint"
+	generalCheckers = "cc,gcc,g++,clang,clang++,clang-format,clang-tidy,cppcheck,shellcheck,codespell,typos"
 	// checkNames are the names that projects give to tasks and scripts that check them.
 	checkNames = "*test* *check* *lint* build* verify* validate* ci ci.*"
 )
@@ -50,7 +50,7 @@ func testedBy(toolchains []*toolchain, call []string) *toolchain {
 
 // onlyChecks reports whether a call that runs no tests is a known build or lint run.
 func onlyChecks(toolchains []*toolchain, call []string) bool {
-	return runsOneOf(generalCheckers, call) || slices.ContainsFunc(toolchains, func(t *toolchain) bool { return runsOneOf(t.checkers, call) })
+	return matches("*lint *fmt lint.* format.*", programName(call[0])) || runsOneOf(generalCheckers, call) || slices.ContainsFunc(toolchains, func(t *toolchain) bool { return runsOneOf(t.checkers, call) })
 }
 
 // isIdle reports whether a call checks nothing: it prints, tidies up or installs.

@@ -35,14 +35,14 @@ func cargoSuites(f folder) []Suite {
 // features leave out, where the project shows that this is safe.
 func cargoFeatures(f folder) string {
 	const maxMembersRead = 8
-	manifests := f.text("Cargo.toml")
+	texts := []string{f.text("Cargo.toml")}
 	if workspace := readCargo(f).Workspace; workspace != nil {
 		members := f.expandMembers(workspace.Members)
 		for _, member := range members[:min(len(members), maxMembersRead)] {
-			manifests += "\n" + member.read("Cargo.toml")
+			texts = append(texts, member.read("Cargo.toml"))
 		}
 	}
-	switch {
+	switch manifests := strings.Join(texts, "\n"); {
 	case !strings.Contains(manifests, "[features]"):
 		return ""
 	case strings.Contains(manifests, "\nfull = ["):

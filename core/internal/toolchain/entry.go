@@ -51,10 +51,40 @@ func (f folder) entryPoints() []entry {
 			add(f.suite(command), name)
 		}
 	}
+	// An instruction may name a part of the tests, so it counts only if nothing else does.
+	if entries == nil && !f.isProject() {
+		for _, name := range f.all("AGENTS.md CLAUDE.md") {
+			for _, command := range f.commandsNamedIn(name) {
+				add(f.suite(command), name)
+			}
+		}
+	}
 	// An entry that is known to run tests comes before one that only might.
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.rank() - b.rank() })
 	f.entries[f.dir] = entries
 	return entries
+}
+
+// commandsNamedIn returns the commands between backticks in a document that run
+// one of the project's own scripts or tasks, if that is named like a test run.
+func (f folder) commandsNamedIn(document string) (commands []string) {
+	const testNames = "test* *[_\\-]test* unit* check* verify* ci ci.*"
+	for span := range strings.FieldsFuncSeq(f.read(document), func(r rune) bool { return r == '`' || r == '\n' }) {
+		words := strings.Fields(span)
+		if len(words) == 0 || len(words) > 2 || quote(words[len(words)-1]) != words[len(words)-1] {
+			continue
+		}
+		name := path.Clean(words[len(words)-1])
+		if !matches(testNames, path.Base(name)) {
+			continue
+		}
+		if _, isTask := f.tasksOf(words[0]).tasks[name]; isTask {
+			commands = append(commands, words[0]+" "+name)
+		} else if command := f.scriptCommand(name); command != "" && (strings.HasPrefix(words[0], "./") || matches(interpreters, words[0])) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
 }
 
 func (e entry) rank() int {
@@ -105,13 +135,32 @@ func (f folder) entryCheck(owners []*toolchain) (check Check) {
 // covers reports whether the entry may test the owners' files in its own folder.
 // One that evidently runs the tests of other toolchains or other projects does not.
 func (e entry) covers(f folder, owners []*toolchain) bool {
-	return e.tested == nil || slices.ContainsFunc(e.tested, func(run testRun) bool {
+	if e.tested == nil {
+		return !e.seemsUnrelated(f)
+	}
+	return slices.ContainsFunc(e.tested, func(run testRun) bool {
 		if !run.toolchain.buildsAny && !slices.ContainsFunc(owners, run.toolchain.sharesLanguage) {
 			return false
 		}
 		project, found := f.folder(run.dir).as(run.toolchain).nearest(run.toolchain.markers)
 		return !found || project.isAtOrAbove(f) || project.workspaceTop().dir == f.dir
 	})
+}
+
+// seemsUnrelated reports whether an entry that runs no known runner is probably not
+// the way to a toolchain's tests: it is a lint task, or the test script of a project
+// in another language. C and shell have no usual runner, so theirs can look like anything.
+func (e entry) seemsUnrelated(f folder) bool {
+	if f.toolchain == nil || matches(".c .sh", f.toolchain.language()) || !f.showsTests() {
+		return false
+	}
+	if e.rank() > 0 && e.checks {
+		return true
+	}
+	runsScriptOf := func(t *toolchain) bool {
+		return t.language() != ".sh" && slices.ContainsFunc(e.calls, func(call []string) bool { return slices.ContainsFunc(call, t.hasSource) })
+	}
+	return !runsScriptOf(f.toolchain) && slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return f.has(t.markers) && runsScriptOf(t) })
 }
 
 func (t *toolchain) sharesLanguage(other *toolchain) bool {

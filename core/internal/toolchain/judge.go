@@ -95,12 +95,17 @@ func (s Suite) whyNotStarted(exitCode int, output string) string {
 	isOwn := func(program string) bool {
 		return slices.ContainsFunc(calls, func(call []string) bool { return call[0] == program })
 	}
-	if found := find(programAbsent, output); found != nil {
+	// A run can complain of an absent program and go on, to fail for another reason.
+	endedThere := exitCode == 127 || find(`\b127\b|ENOENT|ELIFECYCLE`, output) != nil
+	if found := find(programAbsent, output); found != nil && endedThere {
 		if program := cmp.Or(found[1:]...); isOwn(program) || isRunner(program) || strings.Contains(program, "vendor/bin/") || s.needed(program) {
 			return notInstalled(program, s.installFor(program))
 		}
 	}
 	if found := find(`(\S+): (No such file or directory|Permission denied|cannot execute.*)$`, output); found != nil && exitCode >= 126 && isOwn(found[1]) {
+		if install := s.installFor(found[1]); install != "" {
+			return notInstalled(found[1], install)
+		}
 		return found[1] + " cannot be run: " + strings.ToLower(found[2])
 	}
 	if found := find(packageAbsent, output); found != nil {
@@ -115,7 +120,8 @@ func (s Suite) whyNotStarted(exitCode int, output string) string {
 	}
 	for _, t := range table() {
 		if found := find(t.notInstalled, output); found != nil {
-			line, _, _ := strings.Cut(strings.TrimSpace(found[0]), "\n")
+			_, after, _ := strings.Cut(output, found[0])
+			line, _, _ := strings.Cut(strings.TrimSpace(found[0]+after), "\n")
 			why := "its dependencies are not installed or cannot be fetched (" + ansi.Truncate(line, 120, "…") + ")"
 			if install := cmp.Or(s.install, t.install); install != "" {
 				why += ": run " + install

@@ -8,7 +8,7 @@ import (
 
 const (
 	// testFolders hold tests and what they read, in any toolchain.
-	testFolders = "test tests Test Tests spec specs __tests__ __mocks__ testsuite e2e *.Tests *.Test *Tests [a-z]*Test " + fixtureFolders
+	testFolders = "test tests Test Tests __tests__ __mocks__ testsuite e2e *.Test *Tests [a-z]*Test testdata test_data test-data __fixtures__ __snapshots__"
 	// fixtureFolders hold what tests read. A manifest in one does not make a project.
 	fixtureFolders = "testdata test_data test-data fixtures __fixtures__ __snapshots__ snapshots golden goldens"
 	// testFiles are tests and their expected results, in any toolchain.
@@ -24,7 +24,14 @@ func IsSource(file string) bool {
 // snapshot or a golden file.
 func IsTest(file string) bool {
 	name := path.Base(file)
-	if inFolder(file, testFolders) || matches(testFiles, name) {
+	switch {
+	case strings.Contains("/"+file, "/src/main/") && !inFolder(file, "test tests testdata"):
+		return false
+	case inFolder(file, testFolders), matches(testFiles, name):
+		return true
+	case inFolder(file, fixtureFolders) && !IsSource(file): // "snapshots" may be a package of the product
+		return true
+	case inFolder(file, "spec") && matches(".rb .js .ts .lua .cr", path.Ext(file)): // or a folder of specifications
 		return true
 	}
 	return slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.tests, name) })

@@ -89,7 +89,24 @@ func autotoolsSuites(f folder) []Suite {
 	if template := "\n" + f.text("Makefile.in"); !f.has("Makefile.am") && strings.Contains(template, "\ntest:") {
 		target = "test"
 	}
-	return f.testOrBuild(f.suite(configure+"make "+target+" VERBOSE=1", programs...), f.suite(configure+"make", programs...))
+	build := standIn(f.suite(configure+"make", programs...))
+	if !f.declaresTests() {
+		return []Suite{build} // "make check" would pass and say nothing
+	}
+	return []Suite{f.suite(configure+"make "+target+" VERBOSE=1", programs...), build}
+}
+
+func autotoolsDeclaresTests(f folder) bool {
+	rules := "Makefile.in *.mk"
+	if f.has("Makefile.am") {
+		rules = "*.am" // what Automake generates always has a rule for tests
+	}
+	for file := range f.walk {
+		if matches(rules, path.Base(file)) && containsAny("\n"+f.read(file), "\nTESTS ", "\nTESTS=", "\nTESTS\t", "check-local", "\ncheck:", "\ntest:") {
+			return true
+		}
+	}
+	return false
 }
 
 func bazelSuites(f folder) []Suite {

@@ -70,7 +70,8 @@ func nodeTopReaches(top, member folder) bool {
 func nodeSuites(f folder) (suites []Suite) {
 	manager := packageManager(f)
 	if name := testScript(f); name != "" {
-		suites = append(suites, scriptSuite(f, manager, name))
+		// Any manager can run a script, and npm comes with Node.
+		suites = append(suites, scriptSuite(f, manager, name), scriptSuite(f, "npm", name))
 	} else if slices.ContainsFunc(f.expandMembers(nodeMembers(f)), nodeDeclaresTests) {
 		suites = append(suites, membersSuite(f, manager))
 	} else if command := nodeRunner(f, manager); command != "" {
@@ -79,7 +80,7 @@ func nodeSuites(f folder) (suites []Suite) {
 	for _, name := range []string{"test", "check", "typecheck", "lint", "build"} {
 		if _, found := readPackage(f).Scripts[name]; found {
 			if t := f.trace("npm run " + name); t.checks || t.unknown > 0 {
-				suites = append(suites, standIn(scriptSuite(f, manager, name)))
+				suites = append(suites, standIn(scriptSuite(f, manager, name)), standIn(scriptSuite(f, "npm", name)))
 			}
 		}
 	}
@@ -111,10 +112,6 @@ func testScript(f folder) (watching string) {
 }
 
 func scriptSuite(f folder, manager, name string) Suite {
-	// Any manager can run a script, and npm comes with Node.
-	if !f.installed(manager) && f.installed("npm") {
-		manager = "npm"
-	}
 	command := manager + " run " + name
 	if name == "test" && manager != "bun" {
 		command = manager + " test"

@@ -30,21 +30,21 @@ func (p Project) Main() []Check {
 func (p Project) For(changed []string) []Check {
 	r := p.newReader()
 	var checks []Check
-	seen := map[string]bool{}
+	seen := map[string][][]*toolchain{}
 	for _, file := range changed {
 		file = path.Clean(file)
 		if !fs.ValidPath(file) {
 			continue
 		}
-		owners := r.owners(file)
-		// Files of one kind in one folder have the same checks.
-		kind := path.Dir(file)
-		for _, t := range owners {
-			kind += "\x00" + t.name
+		dir, isFixture := r.outsideFixtures(path.Dir(file))
+		var owners []*toolchain
+		if !isFixture {
+			owners = r.owners(file)
 		}
-		if !seen[kind] {
-			seen[kind] = true
-			checks = append(checks, r.folder(outsideFixtures(path.Dir(file))).checksOf(owners)...)
+		// Files of one kind in one folder have the same checks.
+		if !slices.ContainsFunc(seen[dir], func(other []*toolchain) bool { return slices.Equal(other, owners) }) {
+			seen[dir] = append(seen[dir], owners)
+			checks = append(checks, r.folder(dir).checksOf(owners)...)
 		}
 	}
 	return withoutDuplicates(checks)
@@ -52,9 +52,6 @@ func (p Project) For(changed []string) []Check {
 
 // owners returns the toolchains to which a file could belong.
 func (r *reader) owners(file string) (owners []*toolchain) {
-	if inFolder(file, fixtureFolders) {
-		return nil
-	}
 	for _, t := range r.toolchains {
 		if t.hasSource(file) || t.hasSetting(file) {
 			owners = append(owners, t)
@@ -63,13 +60,16 @@ func (r *reader) owners(file string) (owners []*toolchain) {
 	return owners
 }
 
-// outsideFixtures cuts a path at its first folder of fixtures or dependencies.
-func outsideFixtures(dir string) string {
-	names := strings.Split(dir, "/")
-	if i := slices.IndexFunc(names, func(name string) bool { return matches(fixtureFolders+" vendor node_modules", name) }); i >= 0 {
-		return path.Join(names[:i]...)
+// outsideFixtures cuts a path at its first folder of fixtures or dependencies, other
+// than one in which the user works. The manifests in those do not make projects.
+func (r *reader) outsideFixtures(dir string) (outside string, wasCut bool) {
+	outside = dir
+	for up := range r.folder(dir).upward {
+		if matches(fixtureFolders+" vendor node_modules", path.Base(up.dir)) && !up.isAtOrAbove(r.folder(r.Workspace)) {
+			outside = path.Dir(up.dir)
+		}
 	}
-	return dir
+	return outside, outside != dir
 }
 
 // checksOf returns the checks for a file in this folder that belongs to one of the owners.
@@ -193,7 +193,7 @@ func (f folder) unmarkedChecks(owners []*toolchain) []Check {
 // hasLooseTests reports whether the folder, or a test folder in it, has tests of
 // the toolchain that belong to no project of that toolchain.
 func (f folder) hasLooseTests() bool {
-	if matches(testFolders, path.Base(f.dir)) {
+	if matches(testFolders+" spec t", path.Base(f.dir)) {
 		return false
 	}
 	if f.shallow && !f.toolchain.unmarked {
@@ -278,15 +278,19 @@ func (f folder) subprojectChecks() (checks []Check) {
 		return nil
 	}
 	for _, sub := range folders {
-		if slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return sub.has(t.markers) }) {
+		if sub.isProject() {
 			checks = append(checks, sub.checksHere()...)
 		}
 	}
 	return checks
 }
 
-// unknownTests returns a check with no candidate if there is a test folder, at or
-// above this one, that belongs to no known project.
+func (f folder) isProject() bool {
+	return slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return f.has(t.markers) })
+}
+
+// unknownTests returns a check with no candidate if there are tests, in this folder
+// or one above it, that belong to no known project.
 func (f folder) unknownTests() []Check {
 	for up := range f.upward {
 		if slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return up.has(t.markers) && up.as(t).hasTests() }) {
@@ -296,6 +300,9 @@ func (f folder) unknownTests() []Check {
 			if slices.ContainsFunc(up.sub(name).list(), func(e fs.DirEntry) bool { return !matches(".* *.md *.txt", e.Name()) }) {
 				return []Check{{HasTests: true}}
 			}
+		}
+		if slices.ContainsFunc(up.all("test[._\\-]* tests.* *[._\\-]test.* *[._\\-]tests.* *Test.* *[._]spec.*"), IsSource) {
+			return []Check{{HasTests: true}}
 		}
 	}
 	return nil
@@ -317,9 +324,13 @@ func (f folder) checkOf(places ...folder) Check {
 	for _, place := range places {
 		entries := place.entryCheck([]*toolchain{f.toolchain})
 		check.Candidates = slices.Concat(check.Candidates, entries.Candidates, place.defaultSuites())
-		check.HasTests = check.HasTests || entries.HasTests || place.declaresTests() || place.hasTests()
+		check.HasTests = check.HasTests || entries.HasTests || place.showsTests()
 	}
 	return merge([]Check{check})
+}
+
+func (f folder) showsTests() bool {
+	return f.declaresTests() || f.hasTests()
 }
 
 // declaresTests reports whether the project's manifest says that it has tests.
@@ -357,7 +368,7 @@ func (f folder) defaultSuites() []Suite {
 // testOrBuild returns the test command if there may be tests, and then its stand-in.
 // It is for runners whose output does not always show that they found none.
 func (f folder) testOrBuild(test, build Suite) []Suite {
-	if f.shallow && f.toolchain.declaresTests == nil || f.declaresTests() || f.hasTests() {
+	if f.shallow && f.toolchain.declaresTests == nil || f.showsTests() {
 		return []Suite{test, standIn(build)}
 	}
 	return []Suite{standIn(build)}
@@ -399,10 +410,12 @@ func merge(checks []Check) (merged Check) {
 			continue
 		}
 		for _, s := range check.Candidates {
+			list := &merged.Candidates
 			if s.StandIn {
-				standIns = append(standIns, s)
-			} else if !slices.ContainsFunc(merged.Candidates, s.sameRun) {
-				merged.Candidates = append(merged.Candidates, s)
+				list = &standIns
+			}
+			if !slices.ContainsFunc(*list, s.sameRun) {
+				*list = append(*list, s)
 			}
 		}
 	}

@@ -46,7 +46,7 @@ func pythonIncludes(top, member folder) bool {
 // that are likeliest to have its dependencies.
 func pythonSuites(f folder) (suites []Suite) {
 	isDjango := f.has("manage.py")
-	if !f.hasTests() && !pythonDeclaresTests(f) && !(isDjango && f.shallow) {
+	if !f.showsTests() && (!isDjango || !f.shallow) {
 		return nil
 	}
 	if isDjango && !pythonDeclaresTests(f) && !strings.Contains(f.text(pythonManifests), "pytest-django") {
@@ -118,13 +118,21 @@ func lockManager(f folder) string {
 	return strings.Replace(strings.TrimSuffix(up.first(locks), ".lock"), "Pipfile", "pipenv", 1)
 }
 
+// runWith returns the start of a command that runs in a manager's environment.
+func runWith(manager string) string {
+	if manager == "uv" {
+		return "uv run --frozen " // or it may rewrite the lock file
+	}
+	return manager + " run "
+}
+
 // pythonProgram returns the command that starts the project's Python.
 func pythonProgram(f folder) string {
 	if bin, _ := virtualEnvironment(f); bin != "" {
 		return bin + "/python"
 	}
 	if manager := lockManager(f); manager != "" && f.installed(manager) {
-		return manager + " run python"
+		return runWith(manager) + "python"
 	}
 	if !f.installed("python3") && f.installed("python") {
 		return "python"
@@ -145,7 +153,7 @@ func pytestSuites(f folder) (suites []Suite) {
 		return []Suite{f.suite(bin + "/python -m pytest" + flags)}
 	}
 	if manager := lockManager(f); manager != "" && f.installed(manager) && strings.Contains(f.text(pythonManifests), "pytest") {
-		suites = append(suites, f.suite(manager+" run pytest"+flags))
+		suites = append(suites, f.suite(runWith(manager)+"pytest"+flags))
 	}
 	prefix, module := sourcePath(f), pythonSuite(f, "-m pytest"+flags)
 	if bin == "" && (prefix != "" || f.has("conftest.py tests/__init__.py") || setsImportPath(f)) {

@@ -4,11 +4,11 @@ import "strings"
 
 const (
 	cSources      = ".c .h .cc .cpp .cxx .hh .hpp .hxx .inl .ipp .m .mm .cu .s .f .f90"
-	cTests        = "test_*.c test_*.c[cp]* *[_-]test.c *[_-]test.c[cp]* *_tests.c* *_unittest.c*"
+	cTests        = "test_*.c test_*.c[cp]* *[_\\-]test.c *[_\\-]test.c[cp]* *_tests.c* *_unittest.c*"
 	jvmSources    = ".java .kt .kts .scala .groovy"
 	jvmTests      = "*Test.java *Tests.java *IT.java *Test.kt *Tests.kt *Test.scala *Spec.scala *Spec.groovy"
 	scriptSources = ".js .jsx .mjs .cjs .ts .tsx .mts .cts"
-	scriptTests   = "*.test.[jt]s* *.test.[cm][jt]s *.spec.[jt]s* *.spec.[cm][jt]s *[_-]test.[jt]s* *[_-]test.[cm][jt]s test.[jt]s test.[cm][jt]s"
+	scriptTests   = "*.test.[jt]s* *.test.[cm][jt]s *.spec.[jt]s* *.spec.[cm][jt]s *[_\\-]test.[jt]s* *[_\\-]test.[cm][jt]s test.[jt]s test.[cm][jt]s"
 	javaAbsent    = `JAVA_HOME (is not set|environment variable is not defined)|error: (invalid target release|release version \d+ not supported)`
 )
 
@@ -138,7 +138,7 @@ func table() []*toolchain {
 		runners:     "mvn test,mvn verify,mvn package,mvn install,mvnw test,mvnw verify,mvnw package,mvnw install",
 		checkers:    "mvn,mvnw,javac",
 		noTests:     `\] (No tests to run|Tests are skipped)\.|Tests run: 0,`,
-		notInstalled: `ERROR.*(Could not resolve dependencies|could not be resolved|Non-resolvable (parent|import) POM)
+		notInstalled: `ERROR.*(Could not resolve dependencies|could not be resolved|Non-resolvable (parent|import) POM|Could not create local repository)
 			^(wget|curl): Failed to fetch|^\s+at org\.apache\.maven\.wrapper\.|` + javaAbsent,
 		install:  "mvn dependency:go-offline",
 		outputs:  "target",
@@ -157,7 +157,7 @@ func table() []*toolchain {
 		checkers:    "gradle,gradlew,ktlint",
 		noTests:     `:test (NO-SOURCE|SKIPPED)$`,
 		notInstalled: `^\s*> Could not (resolve all|GET|HEAD) |No cached version .*offline mode|^Plugin \[id: .* was not found
-			^\s+at org\.gradle\.wrapper\.(Download|Install)|SDK location not found|Cannot find a Java installation|` + javaAbsent,
+			^\s+at org\.gradle\.wrapper\.(Download|Install)|SDK location not found|^Could not create service of type|Cannot find a Java installation|` + javaAbsent,
 		install:  "gradle testClasses",
 		scratch:  ".gradle .kotlin",
 		outputs:  "build",
@@ -206,7 +206,7 @@ func table() []*toolchain {
 		guest:         true,
 		tests:         cTests,
 		testFolders:   "test tests testsuite",
-		declaresTests: declares("Makefile.am Makefile.in test/Makefile.am tests/Makefile.am src/Makefile.am", "\ntests ", "\ntests=", "check-local", "\ncheck:"),
+		declaresTests: autotoolsDeclaresTests,
 		settings:      "Makefile.am Makefile.in",
 		suites:        autotoolsSuites,
 		checkers:      "autoreconf,configure",
@@ -226,7 +226,7 @@ func table() []*toolchain {
 		unmarked:      true,
 		runners:       "dotnet test",
 		checkers:      "dotnet build,dotnet format,msbuild",
-		noTests:       `^No test (is available|matches)`,
+		noTests:       `^No test (is available|matches)|(Restored .*proj \(in .*\)|All projects are up-to-date for restore)\.\s*\z`,
 		notInstalled: `error (NU1301|NU1100|NETSDK1045|NETSDK1004)|A compatible .NET SDK was not found|You must install or update .NET
 			Read-only file system : '.*/\.dotnet`,
 		install:  "dotnet restore",
@@ -288,21 +288,22 @@ func table() []*toolchain {
 		programs:        "mix",
 		caches:          "mix $HOME/.hex/packages",
 	}, {
-		name:         "Swift",
-		markers:      "Package.swift",
-		sources:      ".swift",
-		tests:        "*Tests.swift *Test.swift",
-		testFolders:  "Tests",
-		test:         "swift test",
-		build:        "swift build",
-		runners:      "swift test,xcodebuild test",
-		checkers:     "swift build,xcodebuild,swiftlint",
-		noTests:      `Executed 0 tests`,
-		noTestsError: `^error: no tests found`,
-		notInstalled: `^error: .*(Failed to clone repository|is using Swift tools version)`,
-		install:      "swift package resolve",
-		outputs:      ".build",
-		programs:     "swift xcrun",
+		name:          "Swift",
+		markers:       "Package.swift",
+		sources:       ".swift",
+		tests:         "*Tests.swift *Test.swift",
+		testFolders:   "Tests",
+		declaresTests: declares("Package.swift", "testtarget"),
+		test:          "swift test",
+		build:         "swift build",
+		runners:       "swift test,xcodebuild test",
+		checkers:      "swift build,xcodebuild,swiftlint",
+		noTests:       `Executed 0 tests`,
+		noTestsError:  `^error: no tests found`,
+		notInstalled:  `^error: .*(Failed to clone repository|is using Swift tools version)`,
+		install:       "swift package resolve",
+		outputs:       ".build",
+		programs:      "swift xcrun",
 		caches: `swift $HOME/.swiftpm/cache
 			xcrun $HOME/Library/Caches`,
 	}, {
@@ -359,7 +360,7 @@ func table() []*toolchain {
 		dependencies: ".dart_tool",
 		outputs:      "build",
 		programs:     "dart flutter",
-		caches:       "dart $HOME/.pub-cache/hosted $HOME/.pub-cache/hosted-hashes $HOME/.pub-cache/git $HOME/.pub-cache/_temp $HOME/.pub-cache/active_roots",
+		caches:       "dart $HOME/.dart-tool $HOME/.pub-cache/hosted $HOME/.pub-cache/hosted-hashes $HOME/.pub-cache/git $HOME/.pub-cache/_temp $HOME/.pub-cache/active_roots",
 	}, {
 		name:     "Perl",
 		markers:  "Makefile.PL Build.PL cpanfile dist.ini",

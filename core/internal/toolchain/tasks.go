@@ -271,9 +271,10 @@ func (l *taskList) readTaskfile(f folder, name string) {
 func (t *task) addSteps(node *yaml.Node, key string) {
 	switch node.Kind {
 	case yaml.ScalarNode:
-		if key == "deps" || key == "task" {
+		switch key {
+		case "deps", "task":
 			t.needs = append(t.needs, node.Value)
-		} else if key == "cmds" || key == "cmd" {
+		case "cmds", "cmd":
 			t.script += node.Value + "\n"
 		}
 	case yaml.SequenceNode:

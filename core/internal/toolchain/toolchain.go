@@ -3,7 +3,7 @@
 // files are sources, tests, settings or build output.
 //
 // The knowledge is in one table, in table.go. The package runs no program, and
-// reads only through [Project.Files].
+// a [Project] reads only through its Files.
 package toolchain
 
 import "io/fs"

@@ -94,7 +94,7 @@ func (t *trace) define(f folder, names ...string) {
 func (t *trace) script(f folder, script string) {
 	for _, call := range parseCalls(script) {
 		t.calls = append(t.calls, call)
-		if call[0] == "cd" && len(call) == 2 && f.stat(call[1]) != nil {
+		if call[0] == "cd" && len(call) == 2 && !path.IsAbs(call[1]) && f.stat(call[1]) != nil {
 			f = f.sub(call[1])
 		}
 		if !isIdle(call) {
