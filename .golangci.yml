@@ -29,41 +29,16 @@ linters:
               desc: core parses no flags
         # The levels of docs/architecture.md. A package imports only its own level and earlier ones.
         base:
-          files: ["!$test", "**/core/{event,config,keys,trust,spool,sandbox,plain}/**", "**/core/internal/{crash,fspath,git,overwrite,proc,secret,shell,smallfile,stdio,textfile,toolchain,words}/**"]
-          list-mode: lax
-          allow:
-            - github.com/vtcode-go/vtcode/core/event
-            - github.com/vtcode-go/vtcode/core/config
-            - github.com/vtcode-go/vtcode/core/plain
-            - github.com/vtcode-go/vtcode/core/sandbox/internal
-            - github.com/vtcode-go/vtcode/core/internal/crash
-            - github.com/vtcode-go/vtcode/core/internal/proc
-            - github.com/vtcode-go/vtcode/core/internal/fspath
-            - github.com/vtcode-go/vtcode/core/internal/secret
-            - github.com/vtcode-go/vtcode/core/internal/overwrite
-            - github.com/vtcode-go/vtcode/core/internal/smallfile
-            - github.com/vtcode-go/vtcode/core/internal/toolchain
+          files: ["!$test", "**/core/{event,config,llm,tool,policy,spool,sandbox}/**", "**/core/internal/{system,text,log}/**"]
           deny:
-            - {pkg: github.com/vtcode-go/vtcode/core, desc: the base imports only the base}
-        contracts:
-          files: ["!$test", "**/core/{llm,tool,policy,store}/**"]
-          list-mode: lax
-          allow:
-            - github.com/vtcode-go/vtcode/core/event
-            - github.com/vtcode-go/vtcode/core/internal/fspath
-            - github.com/vtcode-go/vtcode/core/internal/secret
-            - github.com/vtcode-go/vtcode/core/internal/overwrite
-            - github.com/vtcode-go/vtcode/core/internal/smallfile
-          deny:
-            - {pkg: github.com/vtcode-go/vtcode/core, desc: a contract imports only the base}
+            - {pkg: github.com/vtcode-go/vtcode/core/internal/model, desc: the base imports only the base}
+            - {pkg: github.com/vtcode-go/vtcode/core/internal/tools, desc: the base imports only the base}
+            - {pkg: github.com/vtcode-go/vtcode/core/internal/feature, desc: the base imports only the base}
+            - {pkg: github.com/vtcode-go/vtcode/core/runloop, desc: the base imports only the base}
         parts:
-          files: ["!$test", "**/core/*/**", "!**/core/{runloop,front,testdata}/**", "!**/core/internal/{track,hooks,delegate,bridge}/**"]
+          files: ["!$test", "**/core/{provider,compaction,runloop}/**", "**/core/internal/{model,tools}/**"]
           deny:
-            - {pkg: github.com/vtcode-go/vtcode/core/runloop, desc: a part does not know the engine}
-            - {pkg: github.com/vtcode-go/vtcode/core/internal/track$, desc: a part does not know the engine}
-            - {pkg: github.com/vtcode-go/vtcode/core/internal/hooks, desc: a part does not know the engine}
-            - {pkg: github.com/vtcode-go/vtcode/core/internal/delegate, desc: a part does not know the engine}
-            - {pkg: github.com/vtcode-go/vtcode/core/internal/bridge, desc: a part does not know the engine}
+            - {pkg: github.com/vtcode-go/vtcode/core/internal/feature, desc: a part knows no feature}
         below-the-edge:
           files: ["!$test", "**/core/**", "!**/core/{front,testdata}/**"]
           deny:

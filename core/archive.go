@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/handoff"
-	"github.com/vtcode-go/vtcode/core/store"
+	"github.com/vtcode-go/vtcode/core/internal/feature/handoff"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 )
 
 // The folders of a workspace's state that have an entry for each session.

@@ -14,8 +14,8 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 func (b *bench) loaded() *core.Setup {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/builtin/files"
+	"github.com/vtcode-go/vtcode/core/internal/tools/files"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

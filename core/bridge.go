@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/bridge"
-	"github.com/vtcode-go/vtcode/core/internal/bridge/codex"
-	"github.com/vtcode-go/vtcode/core/internal/bridge/copilot"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/feature/bridge"
+	"github.com/vtcode-go/vtcode/core/internal/feature/bridge/codex"
+	"github.com/vtcode-go/vtcode/core/internal/feature/bridge/copilot"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/provider"
 	"github.com/vtcode-go/vtcode/core/runloop"
@@ -147,13 +147,13 @@ func (r *rig) hidden() []string {
 
 // brief returns those parts of the system prompt that a program's own lacks.
 func (r *rig) brief(c choices) string {
-	var facts prompt.Facts
+	var facts systemprompt.Facts
 	for _, fill := range r.sections {
 		fill(c, &facts)
 	}
-	sections := []string{words.Text("bridge_brief"), facts.Memory, facts.Mode}
+	sections := []string{prompts.Text("bridge_brief"), facts.Memory, facts.Mode}
 	if !c.Options.Interactive {
-		sections = append(sections, words.Text("unattended"))
+		sections = append(sections, prompts.Text("unattended"))
 	}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n\n")
 }

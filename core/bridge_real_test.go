@@ -14,7 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 // A realProgram is Codex or Copilot itself, with a scripted server for a model.

@@ -5,12 +5,12 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/proc"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
-	"github.com/vtcode-go/vtcode/core/internal/snapshot"
-	"github.com/vtcode-go/vtcode/core/internal/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/snapshot"
+	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -10,18 +10,18 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/delegate"
-	"github.com/vtcode-go/vtcode/core/internal/gate"
-	"github.com/vtcode-go/vtcode/core/internal/git"
-	"github.com/vtcode-go/vtcode/core/internal/guard"
-	"github.com/vtcode-go/vtcode/core/internal/mcp"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/gate"
+	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
+	"github.com/vtcode-go/vtcode/core/internal/feature/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/planning"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -31,14 +31,14 @@ type child struct {
 	*Session
 	parent *Session
 	model  llm.Model
-	bounds delegate.Bounds
+	bounds subagents.Bounds
 }
 
 // assembleChild returns a subagent's loop, and the function that takes it down.
-func (s *Session) assembleChild(ctx context.Context, role delegate.Role, log *store.Log) (*runloop.Loop, func() error, error) {
+func (s *Session) assembleChild(ctx context.Context, role subagents.Role, log *store.Log) (*runloop.Loop, func() error, error) {
 	c := &child{
 		Session: &Session{id: s.id, log: log, spoolDir: filepath.Join(s.spoolDir, role.ID), rig: &rig{warn: s.warnOnce}},
-		parent:  s, bounds: delegate.Bounds{Role: role, Log: s.log, Shared: s.policies},
+		parent:  s, bounds: subagents.Bounds{Role: role, Log: s.log, Shared: s.policies},
 	}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	if s.dir != "" {
@@ -153,7 +153,7 @@ func (c *child) addBounds(parts *runloop.Config) error {
 
 // addRelay passes the child's spending, warnings and approvals to the parent.
 func (c *child) addRelay(parts *runloop.Config) error {
-	relay := delegate.Relay{Role: c.bounds.Role, Log: c.parent.log, Loop: c.parent.loop, Warn: c.parent.warnOnce}
+	relay := subagents.Relay{Role: c.bounds.Role, Log: c.parent.log, Loop: c.parent.loop, Warn: c.parent.warnOnce}
 	parts.Effects = append(parts.Effects, relay)
 	if !parts.Unattended || parts.Approver != nil {
 		parts.Approver = relay.Approve
@@ -172,6 +172,6 @@ func (c *child) addRole(*runloop.Config) error {
 			box.entries[i].offered = never
 		}
 	}
-	c.rig.sections = append(c.rig.sections, c.parent.memorySection, func(_ choices, facts *prompt.Facts) { facts.Mode = role.Prompt })
+	c.rig.sections = append(c.rig.sections, c.parent.memorySection, func(_ choices, facts *systemprompt.Facts) { facts.Mode = role.Prompt })
 	return nil
 }

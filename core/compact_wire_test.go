@@ -14,7 +14,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/testllama"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testllama"
 )
 
 // over makes the bench talk to a built-in provider that h stands in for.

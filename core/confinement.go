@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/git"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/provider"
 	"github.com/vtcode-go/vtcode/core/sandbox"
 )

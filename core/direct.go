@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 )
 
 // direct runs a command that the user typed after "!". It is the user's own
@@ -30,7 +30,7 @@ func (s *Session) direct(command string) error {
 		result := action.Run(ctx, func(tail string) { s.log.Publish(event.CallProgress{CallID: id, Tail: tail}) })
 		_ = s.log.Append( // the next turn meets the same error
 			event.CallFinished{CallID: id, Tool: name, Title: action.Effect.Title, Result: result, Duration: time.Since(began)},
-			event.Notice{Rule: "direct_command", Text: words.Text("direct_command", command, result.Text())})
+			event.Notice{Rule: "direct_command", Text: prompts.Text("direct_command", command, result.Text())})
 		return nil
 	})
 	return nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -39,10 +39,10 @@ func (s *Session) editorContext() event.Attachment {
 		return event.Attachment{}
 	}
 	ws := tool.Workspace(c.Sources.Workspace)
-	a := event.Attachment{Path: ws.Show(ws.Abs(state.Active.Path)), Text: words.Text("editor_file"), Editor: true}
+	a := event.Attachment{Path: ws.Show(ws.Abs(state.Active.Path)), Text: prompts.Text("editor_file"), Editor: true}
 	hidden := s.rig.permit != nil && s.rig.permit.Hides(ws.Resolve(state.Active.Path))
 	if text := state.Active.Selection.Text; text != "" && !hidden {
-		a.Text += " " + words.Text("editor_selection", fmt.Sprintf("%.*s", maxSelection, text))
+		a.Text += " " + prompts.Text("editor_selection", fmt.Sprintf("%.*s", maxSelection, text))
 	}
 	return a
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 func TestAnotherModuleRunsASandboxedTaskWithCoreAlone(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
 // An episode is the work that a message sets off, and any that queues behind it.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/thread"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/hooks"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/feature/hooks"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
 

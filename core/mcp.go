@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/mcp"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
@@ -62,7 +62,7 @@ func (r *rig) offerServers(parts *runloop.Config, catalog *mcp.Catalog, offer fu
 		specs, _ := offer(c)
 		return specs
 	}
-	r.sections = append(r.sections, func(c choices, facts *prompt.Facts) { _, facts.Deferred = offer(c) })
+	r.sections = append(r.sections, func(c choices, facts *systemprompt.Facts) { _, facts.Deferred = offer(c) })
 	parts.Late = catalog.Find
 }
 

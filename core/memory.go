@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/memory"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/feature/memory"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/recap"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
@@ -36,7 +36,7 @@ func (s *Setup) memory() memory.File { return memory.File(filepath.Join(s.memory
 
 func (s *Setup) remembers() bool { return s.Config.Settings.Agent.PersistentMemory.Enabled }
 
-func (s *Session) memorySection(c choices, facts *prompt.Facts) {
+func (s *Session) memorySection(c choices, facts *systemprompt.Facts) {
 	if !c.remembers() {
 		return
 	}
@@ -47,7 +47,7 @@ func (s *Session) memorySection(c choices, facts *prompt.Facts) {
 		s.warnOnce(fmt.Sprintf("Only the first %d lines of %s fit in the prompt.", len(lines), c.memory()))
 	}
 	if text := strings.TrimSpace(strings.Join(lines, "\n")); text != "" {
-		facts.Memory = words.Text("memory", text)
+		facts.Memory = prompts.Text("memory", text)
 	}
 }
 

@@ -8,11 +8,11 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/bridge"
+	"github.com/vtcode-go/vtcode/core/internal/feature/bridge"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/keys"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/provider"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // OpenModel opens the model that the settings choose, with any notes on that

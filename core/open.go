@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/confine"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/delegate"
-	"github.com/vtcode-go/vtcode/core/internal/guard"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/system/confine"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/trust"
 )
 
@@ -105,7 +105,7 @@ func (s *Session) assemble(ctx context.Context) error {
 			return err
 		}
 	}
-	s.policies = delegate.Share(c.Options.Policies)
+	s.policies = subagents.Share(c.Options.Policies)
 	parts.Policies = append(parts.Policies, s.policies...)
 	s.loop = runloop.New(parts)
 	s.overview() // while a resumed log is still at hand

@@ -4,11 +4,11 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/guard"
-	"github.com/vtcode-go/vtcode/core/internal/jobs"
-	"github.com/vtcode-go/vtcode/core/internal/review"
-	"github.com/vtcode-go/vtcode/core/internal/tracker"
-	"github.com/vtcode-go/vtcode/core/internal/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
+	"github.com/vtcode-go/vtcode/core/internal/feature/jobs"
+	"github.com/vtcode-go/vtcode/core/internal/feature/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/todo"
+	"github.com/vtcode-go/vtcode/core/internal/feature/webmcp"
 	"github.com/vtcode-go/vtcode/core/planning"
 )
 
@@ -19,7 +19,7 @@ type overview struct {
 	inbox  guard.Inbox
 	jobs   jobs.Board
 	plan   planning.State
-	tasks  tracker.List
+	tasks  todo.List
 	review review.Episode
 	page   webmcp.Turn
 }

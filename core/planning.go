@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/builtin/question"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/tools/question"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/planning"
 	"github.com/vtcode-go/vtcode/core/runloop"
@@ -29,11 +29,11 @@ func (s *Session) addPlanning(parts *runloop.Config) error {
 	mayAsk := func(c choices) bool { return c.Options.Interactive && !asker.Banned }
 	r.toolbox.add(mayAsk, asker)
 
-	r.sections = append(r.sections, func(c choices, f *prompt.Facts) {
+	r.sections = append(r.sections, func(c choices, f *systemprompt.Facts) {
 		if c.agent == event.AgentPlan && mayAsk(c) {
-			f.Mode = words.Text("plan_mode", words.Text("plan_may_ask"))
+			f.Mode = prompts.Text("plan_mode", prompts.Text("plan_may_ask"))
 		} else if c.agent == event.AgentPlan {
-			f.Mode = words.Text("plan_mode", words.Text("plan_may_not_ask"))
+			f.Mode = prompts.Text("plan_mode", prompts.Text("plan_may_not_ask"))
 		}
 	})
 	r.filters = append(r.filters, func(c choices, m llm.Model) llm.Model {

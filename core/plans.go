@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/planning"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // planFiles saves each valid plan, and only then records it as proposed.
@@ -117,7 +117,7 @@ func (s *Session) takeReply(message event.UserMessage, opening []event.Record) [
 	case planning.Stay:
 		return append(opening, event.PlanResolved{Path: plan.Path, Decision: event.PlanRevise})
 	case planning.Cancel:
-		_ = s.log.Append(message, event.Notice{Rule: "plan_left", Text: words.Text("plan_left")})
+		_ = s.log.Append(message, event.Notice{Rule: "plan_left", Text: prompts.Text("plan_left")})
 		_ = s.switchAgent(s.earlierAgent()) // the next turn meets the same error
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/probe"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/feature/probe"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/bridge"
+	"github.com/vtcode-go/vtcode/core/internal/feature/bridge"
 	"github.com/vtcode-go/vtcode/core/keys"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/provider"

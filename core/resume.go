@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/guard"
+	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // openLog starts the session's log, or takes over a saved one.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/snapshot"
-	"github.com/vtcode-go/vtcode/core/store"
+	"github.com/vtcode-go/vtcode/core/internal/feature/snapshot"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 )
 
 // A session's spools are kept for spoolAge after the last was written. Past

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/track"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
 

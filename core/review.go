@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/review"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/textfile"
-	"github.com/vtcode-go/vtcode/core/internal/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
 type (

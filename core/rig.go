@@ -6,13 +6,13 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/confine"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/confine"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 	"github.com/vtcode-go/vtcode/core/trust"
 )
@@ -53,7 +53,7 @@ type rig struct {
 	// enforced says that commands are confined.
 	enforced bool
 	// sections fill in their parts of the system prompt.
-	sections []func(choices, *prompt.Facts)
+	sections []func(choices, *systemprompt.Facts)
 	// filters wrap the model, to change what its replies hold.
 	filters []func(choices, llm.Model) llm.Model
 	plan    runloop.Plan
@@ -93,7 +93,7 @@ func (r *rig) Observe(record event.Record) {
 
 func (r *rig) apply(c choices) {
 	r.settings = c.Config.Settings
-	r.plan = runloop.Plan{Model: c.model, System: prompt.AnswerOnly(), Retries: r.settings.Agent.MaxTaskRetries}
+	r.plan = runloop.Plan{Model: c.model, System: systemprompt.AnswerOnly(), Retries: r.settings.Agent.MaxTaskRetries}
 	for _, wrap := range r.filters {
 		r.plan.Model = wrap(c, r.plan.Model)
 	}
@@ -116,7 +116,7 @@ func (r *rig) apply(c choices) {
 	_ = r.permit.Reconfigure(r.permissions(c, confinement)) // confine has reported a bad rule
 
 	ws, info := tool.Workspace(c.Sources.Workspace), c.model.Info()
-	instructions, warnings := prompt.FindInstructions(c.Sources.Dirs.Config, ws, r.permit.Hides)
+	instructions, warnings := systemprompt.FindInstructions(c.Sources.Dirs.Config, ws, r.permit.Hides)
 	for _, w := range warnings {
 		r.warn(w)
 	}
@@ -124,7 +124,7 @@ func (r *rig) apply(c choices) {
 		r.warn("The model " + info.Model + " takes no tools, so it can only answer.")
 		return
 	}
-	facts := prompt.Facts{
+	facts := systemprompt.Facts{
 		Workspace: string(ws), Instructions: instructions, Unattended: !c.Options.Interactive,
 		Sandboxed: r.enforced, ReadOnly: c.readOnly(), Network: r.settings.Sandbox.Network,
 		EditTools: r.toolbox.editors(info),
@@ -136,7 +136,7 @@ func (r *rig) apply(c choices) {
 		fill(c, &facts)
 	}
 	// A plan that differed from its own record would start a segment with every request.
-	prefix := store.AsStored(r.log, event.SegmentStarted{System: prompt.Build(facts), Tools: r.toolbox.offer(c)})
+	prefix := store.AsStored(r.log, event.SegmentStarted{System: systemprompt.Build(facts), Tools: r.toolbox.offer(c)})
 	r.plan.System, r.plan.Tools = prefix.System, prefix.Tools
 }
 

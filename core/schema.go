@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/answer"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/feature/outputschema"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
@@ -26,11 +26,11 @@ func (s *Session) addOutputSchema(parts *runloop.Config) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the output schema: %w", err)
 	}
-	schema, err := answer.Parse(smallfile.Text(data))
+	schema, err := outputschema.Parse(smallfile.Text(data))
 	if err != nil {
 		return fmt.Errorf("cannot use the output schema %s: %w", path, err)
 	}
-	rule := answer.NewRule(schema)
+	rule := outputschema.NewRule(schema)
 	parts.Policies, parts.Reviews = append(parts.Policies, rule), append(parts.Reviews, rule.Review)
 	s.rig.filters = append(s.rig.filters, func(_ choices, m llm.Model) llm.Model { return schema.Unfenced(m) })
 	return nil

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/hooks"
-	"github.com/vtcode-go/vtcode/core/internal/shell"
+	"github.com/vtcode-go/vtcode/core/internal/feature/hooks"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -11,12 +11,12 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/delegate"
-	"github.com/vtcode-go/vtcode/core/internal/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
+	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // A Session is one conversation in one workspace. Its methods are safe for
@@ -36,7 +36,7 @@ type Session struct {
 	intakes []func(context.Context, []event.Record) []event.Record
 	// tracker, team and the program's own policies also serve the subagents.
 	tracker  *track.Tracker
-	team     *delegate.Team
+	team     *subagents.Team
 	policies []policy.Policy
 	// childFeatures, set only in a subagent's session, are all that it is equipped with.
 	childFeatures []func(*runloop.Config) error

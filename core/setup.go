@@ -12,7 +12,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
 	"github.com/vtcode-go/vtcode/core/keys"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/library"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/feature/skills"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -21,7 +21,7 @@ const (
 
 // addSkills lists the skills in the system prompt.
 func (s *Session) addSkills(*runloop.Config) error {
-	s.rig.sections = append(s.rig.sections, func(c choices, facts *prompt.Facts) {
+	s.rig.sections = append(s.rig.sections, func(c choices, facts *systemprompt.Facts) {
 		facts.Skills = s.listSkills(tool.Workspace(c.Sources.Workspace))
 	})
 	return nil
@@ -30,7 +30,7 @@ func (s *Session) addSkills(*runloop.Config) error {
 func (s *Session) listSkills(ws tool.Workspace) string {
 	var list strings.Builder
 	left := 0
-	for _, skill := range s.usable(library.Skills) {
+	for _, skill := range s.usable(skills.Skills) {
 		line := fmt.Sprintf("\n- %s (%q): %.*s", skill.Name, ws.Show(skill.Path), maxSkillDescription, skill.Description)
 		switch {
 		case skill.UserOnly:
@@ -46,11 +46,11 @@ func (s *Session) listSkills(ws tool.Workspace) string {
 	if list.Len() == 0 {
 		return ""
 	}
-	return words.Text("skills") + list.String()
+	return prompts.Text("skills") + list.String()
 }
 
 // usable reads skills or commands afresh, less those that the model may not read.
-func (s *Session) usable(load func(workspace, home string) ([]library.Prompt, []string)) []library.Prompt {
+func (s *Session) usable(load func(workspace, home string) ([]skills.Prompt, []string)) []skills.Prompt {
 	if s.rig.permit == nil {
 		return nil
 	}
@@ -59,21 +59,21 @@ func (s *Session) usable(load func(workspace, home string) ([]library.Prompt, []
 	for _, warning := range warnings {
 		s.warnOnce(warning)
 	}
-	return slices.DeleteFunc(found, func(p library.Prompt) bool { return s.rig.permit.Hides(p.Path) })
+	return slices.DeleteFunc(found, func(p skills.Prompt) bool { return s.rig.permit.Hides(p.Path) })
 }
 
 // ownPrompts returns what /NAME can send: skills, and then custom commands,
 // where no built-in command or earlier one has the name.
-func (s *Session) ownPrompts() []library.Prompt {
-	prompts := s.usable(library.Skills)
-	for i, skill := range prompts {
-		prompts[i].Text = words.Text("skill", skill.Name, filepath.Dir(skill.Path), skill.Text)
+func (s *Session) ownPrompts() []skills.Prompt {
+	found := s.usable(skills.Skills)
+	for i, skill := range found {
+		found[i].Text = prompts.Text("skill", skill.Name, filepath.Dir(skill.Path), skill.Text)
 	}
 	taken := map[string]bool{}
 	for _, c := range Commands() {
 		taken[c.Name] = true
 	}
-	return slices.DeleteFunc(append(prompts, s.usable(library.Commands)...), func(p library.Prompt) bool {
+	return slices.DeleteFunc(append(found, s.usable(skills.Commands)...), func(p skills.Prompt) bool {
 		defer func() { taken[p.Name] = true }()
 		return taken[p.Name]
 	})

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 )
 
 // A Command is a slash command.
@@ -32,7 +32,7 @@ func Commands() []Command {
 			{"model", "[PROVIDER:]MODEL [EFFORT]", "Use another model from the next request", (*Session).switchModel},
 			{"verify", "[on|off]", "Check the changes now, or turn verification on or off", (*Session).verify},
 			{"help", "", "List the commands", (*Session).help},
-			{"init", "", "Have the model write an AGENTS.md for this project", func(s *Session, _ string) error { return s.prompt(Prompt{Text: words.Text("write_agents_md")}) }},
+			{"init", "", "Have the model write an AGENTS.md for this project", func(s *Session, _ string) error { return s.prompt(Prompt{Text: prompts.Text("write_agents_md")}) }},
 			{"status", "", "Show the session, model, agent and sandbox", (*Session).showStatus},
 			{"stop", "", "Cancel the running turn", func(s *Session, _ string) error { return s.submit(Cancel{}) }},
 			{"exit", "", "Save the session and leave", (*Session).exit},

@@ -8,16 +8,16 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/delegate"
-	"github.com/vtcode-go/vtcode/core/internal/library"
-	"github.com/vtcode-go/vtcode/core/internal/prompt"
+	"github.com/vtcode-go/vtcode/core/internal/feature/skills"
+	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // addSubagents adds the agent tool.
 func (s *Session) addSubagents(parts *runloop.Config) error {
-	team := delegate.Config{
+	team := subagents.Config{
 		Log: s.log, Workspace: s.rig.current().Sources.Workspace, Unattended: parts.Unattended,
 		Keys:     func() []string { return s.Setup().knownKeys() },
 		Limits:   func() config.Subagents { return s.rig.current().Config.Settings.Subagents },
@@ -27,8 +27,8 @@ func (s *Session) addSubagents(parts *runloop.Config) error {
 	if s.dir != "" {
 		team.Folder = store.Folder(filepath.Join(s.dir, "agents"))
 	}
-	s.team = delegate.New(s.ctx, team)
-	s.offerTeam(s.team, delegate.Role{})
+	s.team = subagents.New(s.ctx, team)
+	s.offerTeam(s.team, subagents.Role{})
 	if parts.Unattended {
 		parts.Runtime = s.team.Runtime(parts.Runtime)
 	}
@@ -42,22 +42,22 @@ func (s *Session) addSubagents(parts *runloop.Config) error {
 }
 
 // offerTeam gives the agent tool to a session whose agent has this role.
-func (s *Session) offerTeam(team *delegate.Team, role delegate.Role) {
+func (s *Session) offerTeam(team *subagents.Team, role subagents.Role) {
 	agent := team.Tool(role, s.log)
 	offered := func(choices) bool { return team.MayDelegate(role) && role.Has(agent.Spec().Name) }
 	s.rig.toolbox.add(offered, agent)
-	s.rig.sections = append(s.rig.sections, func(c choices, facts *prompt.Facts) {
+	s.rig.sections = append(s.rig.sections, func(c choices, facts *systemprompt.Facts) {
 		if offered(c) {
 			facts.Skills = strings.TrimSpace(facts.Skills + "\n\n" + team.Section())
 		}
 	})
 }
 
-func (s *Session) customAgents() []library.Agent {
+func (s *Session) customAgents() []skills.Agent {
 	sources := s.rig.current().Sources
-	agents, warnings := library.Agents(sources.Workspace, sources.Dirs.Home)
+	agents, warnings := skills.Agents(sources.Workspace, sources.Dirs.Home)
 	for _, warning := range warnings {
 		s.warnOnce(warning)
 	}
-	return slices.DeleteFunc(agents, func(a library.Agent) bool { return s.rig.permit.Hides(a.Path) })
+	return slices.DeleteFunc(agents, func(a skills.Agent) bool { return s.rig.permit.Hides(a.Path) })
 }

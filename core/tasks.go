@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/handoff"
-	"github.com/vtcode-go/vtcode/core/internal/tracker"
+	"github.com/vtcode-go/vtcode/core/internal/feature/handoff"
+	"github.com/vtcode-go/vtcode/core/internal/feature/todo"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -15,20 +15,20 @@ import (
 // taskFiles keeps the task list's file and the handoffs in step with the log.
 type taskFiles struct {
 	*Session
-	tool     *tracker.Tool
+	tool     *todo.Tool
 	handoffs handoff.Files
 }
 
 // addTracker adds the task list, the continuing that it drives, and handoffs.
 func (s *Session) addTracker(parts *runloop.Config) {
 	c := s.rig.current()
-	t := &tracker.Tool{
+	t := &todo.Tool{
 		Workspace: tool.Workspace(c.Sources.Workspace), File: filepath.Join(cmp.Or(s.dir, s.spoolDir), "current_task.md"),
 		Record: func(r event.Record) { _ = s.log.Append(r) }, // recording the call's result meets the same error
 	}
 	files := taskFiles{s, t, handoff.Files{Dir: c.StateDir(), Session: s.id}}
 	s.rig.toolbox.add(always, t)
-	parts.Policies = append(parts.Policies, tracker.Continuation(&s.rig.settings.Agent.Harness.Continuation))
+	parts.Policies = append(parts.Policies, todo.Continuation(&s.rig.settings.Agent.Harness.Continuation))
 	parts.Effects = append(parts.Effects, files)
 	s.cleanups = append(s.cleanups, t.Close)
 }

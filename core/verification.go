@@ -8,11 +8,11 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/gate"
-	"github.com/vtcode-go/vtcode/core/internal/git"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/feature/gate"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -63,7 +63,7 @@ func (r *rig) namedVerifiers() []string {
 func (s *Session) verify(argument string) error {
 	switch argument = strings.ToLower(argument); argument {
 	case "":
-		return s.prompt(Prompt{Text: words.Text("verify_now")})
+		return s.prompt(Prompt{Text: prompts.Text("verify_now")})
 	case "on", "off":
 		note := event.Note{Text: "Verification is " + argument + " for this session."}
 		return s.log.Append(event.VerificationSet{On: argument == "on"}, note)

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/vtcode-go/vtcode/core/internal/builtin/web"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/tools/web"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
 

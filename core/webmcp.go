@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
-	"github.com/vtcode-go/vtcode/core/internal/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/confine"
-	"github.com/vtcode-go/vtcode/core/internal/permit"
-	"github.com/vtcode-go/vtcode/core/internal/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/feature/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/system/confine"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/ignore"
-	"github.com/vtcode-go/vtcode/core/internal/proc"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

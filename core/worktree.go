@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vtcode-go/vtcode/core/internal/git"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
-	"github.com/vtcode-go/vtcode/core/store"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/tool"
 	"github.com/vtcode-go/vtcode/core/trust"
 )

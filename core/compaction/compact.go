@@ -9,8 +9,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/history"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/history"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/spool"
 )
@@ -143,7 +143,7 @@ func (j *job) bySummary(ctx context.Context) (event.Compacted, error) {
 	if err != nil {
 		return event.Compacted{}, err
 	}
-	return j.finish(event.Compacted{Opening: slices.Insert(opening, 1, textPart(words.Text("summary", summary)))})
+	return j.finish(event.Compacted{Opening: slices.Insert(opening, 1, textPart(prompts.Text("summary", summary)))})
 }
 
 func (j *job) byProvider(ctx context.Context) (event.Compacted, error) {
@@ -155,7 +155,7 @@ func (j *job) byProvider(ctx context.Context) (event.Compacted, error) {
 	req.Messages, req.NoTools, req.MaxOutput = slices.Clone(j.old), false, j.Size.Output()
 	// OpenAI hands user messages back as they are, and an old envelope is out of date.
 	if first := *j.old[0]; j.Model.Info().Format == event.FormatResponses && len(first.Parts) > 0 && isEnvelope(first.Parts[0]) {
-		first.Parts = slices.Concat([]event.Part{textPart(words.Text("go_on"))}, first.Parts[1:])
+		first.Parts = slices.Concat([]event.Part{textPart(prompts.Text("go_on"))}, first.Parts[1:])
 		req.Messages[0] = &first
 	}
 	result, err := compactor.Compact(ctx, req)

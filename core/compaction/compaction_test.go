@@ -7,7 +7,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
@@ -139,7 +139,7 @@ func TestANoticeThatIsStillUnreadOutlastsACompaction(t *testing.T) {
 func TestMaskingSaysThatAnImageIsGone(t *testing.T) {
 	shot := llm.Result{Call: event.Call{ID: "c"}, Text: "shot.png", Images: []event.Image{{}}}
 	j := job{old: []*llm.Message{{Results: []llm.Result{shot}}}}
-	if got := j.maskOld()["c"]; got != "shot.png\n"+words.Text("masked_images") {
+	if got := j.maskOld()["c"]; got != "shot.png\n"+prompts.Text("masked_images") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/history"
+	"github.com/vtcode-go/vtcode/core/internal/model/history"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 

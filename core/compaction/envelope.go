@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -99,30 +99,30 @@ func (e *envelope) note(changes []event.FileChange) {
 func (e *envelope) render(limit int) string {
 	var sections []string
 	if e.approved.Text != "" {
-		sections = append(sections, words.Text("envelope_plan", e.approved.Path, e.approved.Text))
+		sections = append(sections, prompts.Text("envelope_plan", e.approved.Path, e.approved.Text))
 	}
 	if len(e.tracker.Steps) > 0 {
 		list := []string{e.tracker.Title}
 		for depth, step := range e.tracker.All() {
 			list = append(list, fmt.Sprintf("%s- [%s] %s", strings.Repeat("  ", depth), step.Status, step.Text))
 		}
-		sections = append(sections, words.Text("envelope_tracker", strings.Join(list, "\n")))
+		sections = append(sections, prompts.Text("envelope_tracker", strings.Join(list, "\n")))
 	}
 	for _, fact := range [][2]string{{"envelope_receipt", e.receipt}, {"envelope_changed", e.changed.list()}, {"envelope_read", e.read.list()}} {
 		if fact[1] != "" {
-			sections = append(sections, words.Text(fact[0], fact[1]))
+			sections = append(sections, prompts.Text(fact[0], fact[1]))
 		}
 	}
 	each := fairShare(limit, sections, func(s string) int { return len(s) })
 	for i, section := range sections {
 		sections[i] = "\n" + clip(section, each) + "\n"
 	}
-	return words.Text("envelope", strings.Join(sections, ""))
+	return prompts.Text("envelope", strings.Join(sections, ""))
 }
 
 // isEnvelope reports whether a part is what render returned.
 func isEnvelope(p event.Part) bool {
-	start, _, _ := strings.Cut(words.Text("envelope", "\x00"), "\x00")
+	start, _, _ := strings.Cut(prompts.Text("envelope", "\x00"), "\x00")
 	return strings.HasPrefix(p.Text, start)
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/history"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/history"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/spool"
 )
@@ -57,7 +57,7 @@ func (j *job) maskOld() map[string]string {
 				continue
 			}
 			first, _, _ := strings.Cut(r.Text, "\n")
-			stub = words.Text("masked", fmt.Sprintf("%.80s", first), path)
+			stub = prompts.Text("masked", fmt.Sprintf("%.80s", first), path)
 		}
 		masked[r.Call.ID] = withoutImages(stub, r.Images)
 	}
@@ -82,7 +82,7 @@ func (j *job) trim(reply, answer *llm.Message, share int) bool {
 
 func withoutImages(text string, images []event.Image) string {
 	if len(images) > 0 {
-		text += "\n" + words.Text("masked_images")
+		text += "\n" + prompts.Text("masked_images")
 	}
 	return text
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/history"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/history"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -27,7 +27,7 @@ func (j *job) opening(quoted []string) []event.Part {
 	}
 	if len(j.tail) == 0 {
 		for _, notice := range j.envelope.unread {
-			parts = append(parts, textPart(words.Text("frame", clip(notice, 4*minShare*history.BytesPerToken))))
+			parts = append(parts, textPart(prompts.Text("frame", clip(notice, 4*minShare*history.BytesPerToken))))
 		}
 	}
 	return parts

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/history"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/history"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -51,11 +51,11 @@ func (j *job) question(notes string, entries []string, size int) (question strin
 		first = clip(said[0].Full(), size/8)
 	}
 	if j.Focus != "" {
-		focus = " " + words.Text("summary_focus", clip(j.Focus, size/8))
+		focus = " " + prompts.Text("summary_focus", clip(j.Focus, size/8))
 	}
 	with := func(transcript string) string {
 		// A word is a little more than a token.
-		return words.Text("summary_request", first, clip(notes, size/3), transcript, j.summaryShare()*2/3, focus)
+		return prompts.Text("summary_request", first, clip(notes, size/3), transcript, j.summaryShare()*2/3, focus)
 	}
 	room := max(size-len(with("")), size/4)
 	var piece strings.Builder
@@ -67,7 +67,7 @@ func (j *job) question(notes string, entries []string, size int) (question strin
 
 func (j *job) ask(ctx context.Context, question string) (string, error) {
 	req := llm.Request{
-		System: words.Text("summary_system"), NoTools: true, MaxOutput: j.Size.Output(),
+		System: prompts.Text("summary_system"), NoTools: true, MaxOutput: j.Size.Output(),
 		Messages: []*llm.Message{{Role: llm.User, Parts: []event.Part{textPart(question)}}},
 	}
 	var reply event.Reply

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 const maxJSONServers = 1000

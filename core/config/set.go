@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 // Set changes one key in the file s.Target(local) and returns that file's

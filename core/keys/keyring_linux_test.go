@@ -11,7 +11,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 const busVariable = "DBUS_SESSION_BUS_ADDRESS"

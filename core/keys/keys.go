@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 // A Source is where a key is kept.

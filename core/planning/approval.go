@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -44,7 +44,7 @@ func Handover(choice event.PlanResolved, agent event.Agent, used int) []event.Re
 	return append(records,
 		event.AgentChanged{Agent: agent},
 		event.TrackerUpdated{Title: plan.Title, Steps: plan.Steps},
-		event.Notice{Rule: approvedRule, Text: words.Text("plan_approved", plan.Text)},
+		event.Notice{Rule: approvedRule, Text: prompts.Text("plan_approved", plan.Text)},
 	)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -49,7 +49,7 @@ func (d *drafts) Decide(at policy.Point) policy.Verdict {
 	switch at := at.(type) {
 	case policy.BeforeRequest:
 		if d.besideCalls {
-			return policy.Notify(besideCallsRule, words.Text("plan_beside_calls"))
+			return policy.Notify(besideCallsRule, prompts.Text("plan_beside_calls"))
 		}
 	case policy.RequestFailed:
 		if d.ToolsOff {
@@ -78,10 +78,10 @@ func (d *drafts) judge(reply event.Reply) policy.Verdict {
 	case b.whole == "" || err == nil:
 		return policy.Verdict{}
 	case reply.Stop == event.StopLength:
-		return d.shortenings.Prompt(words.Text("plan_cut_off"), d.waitForUser("The plan was cut off at the model's output limit twice."))
+		return d.shortenings.Prompt(prompts.Text("plan_cut_off"), d.waitForUser("The plan was cut off at the model's output limit twice."))
 	}
 	list := "- " + strings.Join(faults, "\n- ")
-	return d.repairs.Prompt(words.Text("plan_repair", list), d.waitForUser("The model's plan is still not valid:\n"+list))
+	return d.repairs.Prompt(prompts.Text("plan_repair", list), d.waitForUser("The model's plan is still not valid:\n"+list))
 }
 
 // noPlan blocks a turn whose last request, with tools off, brought no plan.

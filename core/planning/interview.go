@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/builtin/question"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/tools/question"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -60,7 +60,7 @@ func (i *interview) Decide(at policy.Point) policy.Verdict {
 	switch {
 	case !i.Planning || !replied && !requesting:
 	case i.answer != "":
-		v := policy.Notify(interviewRule, words.Text("plan_interview_answer", i.answer))
+		v := policy.Notify(interviewRule, prompts.Text("plan_interview_answer", i.answer))
 		v.Action = policy.Continue
 		return v
 	case ready || !i.researched || i.asked || i.ToolsOff || i.ban.Banned:

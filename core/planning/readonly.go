@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/shell"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -28,7 +28,7 @@ func (p *readOnly) Decide(at policy.Point) policy.Verdict {
 	if p.confined() {
 		allowed = "plan_allows_checks"
 	}
-	return policy.Verdict{Action: policy.Deny, Reason: words.Text("plan_refused", words.Text(allowed))}
+	return policy.Verdict{Action: policy.Deny, Reason: prompts.Text("plan_refused", prompts.Text(allowed))}
 }
 
 func (p *readOnly) allows(e event.Effect) bool {

@@ -3,7 +3,7 @@ package planning
 import (
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -48,7 +48,7 @@ func (p *retry) Observe(r event.Record) {
 
 func (p *retry) Decide(at policy.Point) policy.Verdict {
 	if _, ok := at.(policy.BeforeRequest); ok && p.Planning && p.empty > 1 && !p.ToolsOff {
-		stop := event.ToolsStopped{Cause: silence, Instruction: words.Text("plan_synthesis", silence)}
+		stop := event.ToolsStopped{Cause: silence, Instruction: prompts.Text("plan_synthesis", silence)}
 		return policy.Verdict{Action: policy.WrapUp, Records: []event.Record{stop}}
 	}
 	ending, ok := at.(policy.TurnEnding)
@@ -58,7 +58,7 @@ func (p *retry) Decide(at policy.Point) policy.Verdict {
 	case !ready && p.barren < maxBarren && p.settings.AutoContinueTracker:
 		turns := p.turns
 		turns.Limit = p.settings.CrossTurnTurns
-		return turns.Prompt(words.Text("plan_go_on"), policy.Verdict{})
+		return turns.Prompt(prompts.Text("plan_go_on"), policy.Verdict{})
 	}
 	return policy.Verdict{}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/builtin/question"
+	"github.com/vtcode-go/vtcode/core/internal/tools/question"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 

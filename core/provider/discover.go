@@ -10,9 +10,9 @@ import (
 	"unicode"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 )
 
 // localServer is what differs between the servers that users run themselves.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/testllama"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testllama"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 

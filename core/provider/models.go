@@ -8,8 +8,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/catalog"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/catalog"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/catalog"
-	"github.com/vtcode-go/vtcode/core/internal/noise"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/catalog"
+	"github.com/vtcode-go/vtcode/core/internal/model/markup"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -51,7 +51,7 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 	}
 	model.Chain = c.Settings.Agent.ResponseChaining
 	raw := connect(server, model)
-	return Model{noise.Wrap(raw), raw, server}, notes, nil
+	return Model{markup.Wrap(raw), raw, server}, notes, nil
 }
 
 // A Model is one on a provider's server, with the noise taken out of its text.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 )
 
 // Provider is a service that serves models.

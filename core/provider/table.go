@@ -2,11 +2,11 @@ package provider
 
 import (
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/wire"
-	"github.com/vtcode-go/vtcode/core/internal/wire/chat"
-	"github.com/vtcode-go/vtcode/core/internal/wire/gemini"
-	"github.com/vtcode-go/vtcode/core/internal/wire/messages"
-	"github.com/vtcode-go/vtcode/core/internal/wire/responses"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire/chat"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire/gemini"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire/messages"
+	"github.com/vtcode-go/vtcode/core/internal/model/wire/responses"
 )
 
 // builtIn is in the order in which keys are looked for.

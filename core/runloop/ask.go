@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -116,12 +116,12 @@ func (l *Loop) approve(ctx context.Context, j *job, v policy.Verdict) {
 	switch {
 	case answer.Decision.Allows():
 	case l.Unattended && l.Approver == nil:
-		j.refuse(event.StatusRejected, words.Text("nobody_to_approve", v.Reason))
+		j.refuse(event.StatusRejected, prompts.Text("nobody_to_approve", v.Reason))
 	case answer.Decision == event.Unanswered:
-		j.refuse(event.StatusCancelled, words.Text("call_skipped"))
+		j.refuse(event.StatusCancelled, prompts.Text("call_skipped"))
 	case answer.Message != "":
-		j.refuse(event.StatusRejected, words.Text("denied_with_message", answer.Message))
+		j.refuse(event.StatusRejected, prompts.Text("denied_with_message", answer.Message))
 	default:
-		j.refuse(event.StatusRejected, words.Text("denied"))
+		j.refuse(event.StatusRejected, prompts.Text("denied"))
 	}
 }

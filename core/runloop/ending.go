@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 )
 
 // Unfinished returns the records that close the calls, question, compaction and turn
@@ -19,7 +19,7 @@ func Unfinished(entries iter.Seq[event.Entry], cause error) []event.Record {
 		return slices.IndexFunc(calls, func(c event.CallFinished) bool { return c.CallID == id })
 	}
 	expect := func(id, tool, title, outcome, code string) {
-		result := event.Result{Status: event.StatusCancelled, Code: code, Output: words.Text(outcome)}
+		result := event.Result{Status: event.StatusCancelled, Code: code, Output: prompts.Text(outcome)}
 		call := event.CallFinished{CallID: id, Tool: tool, Title: cmp.Or(title, tool), Result: result}
 		if i := index(id); i >= 0 {
 			calls[i] = call

@@ -13,8 +13,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/compaction"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/policy"
-	"github.com/vtcode-go/vtcode/core/store"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/compaction"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
-	"github.com/vtcode-go/vtcode/core/store"
 )
 
 // The waits between attempts double from firstWait up to longestWait. A

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/words"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -54,9 +54,9 @@ func (l *Loop) batch(ctx context.Context, reply event.Reply) policy.Verdict {
 		j := &job{call: call}
 		switch {
 		case ctx.Err() != nil || next.Action == policy.Halt:
-			j.refuse(event.StatusCancelled, words.Text("call_skipped"))
+			j.refuse(event.StatusCancelled, prompts.Text("call_skipped"))
 		case reply.Stop == event.StopLength && reply.Parts[len(reply.Parts)-1].Call == call:
-			j.refuse(event.StatusError, words.Text("call_cut_off"))
+			j.refuse(event.StatusError, prompts.Text("call_cut_off"))
 		default:
 			l.classify(j)
 		}
@@ -126,13 +126,13 @@ func (l *Loop) classify(j *job) {
 		t = l.Late(j.call.Name)
 	}
 	if t == nil {
-		j.refuse(event.StatusNoTool, words.Text("unknown_tool", j.call.Name))
+		j.refuse(event.StatusNoTool, prompts.Text("unknown_tool", j.call.Name))
 		return
 	}
 	args := json.RawMessage(cmp.Or(strings.TrimSpace(j.call.Args), "{}"))
 	err := json.Unmarshal(args, new(struct{}))
 	if err != nil {
-		err = errors.New(words.Text("malformed_arguments", err))
+		err = errors.New(prompts.Text("malformed_arguments", err))
 	} else {
 		j.action, err = t.Prepare(args)
 	}
@@ -149,7 +149,7 @@ func (l *Loop) admit(ctx context.Context, j *job) policy.Verdict {
 		l.admitLate(j, v)
 		return v
 	case v.Action > policy.Ask:
-		j.refuse(cmp.Or(v.Status, event.StatusRejected), words.Text("refused", v.Reason))
+		j.refuse(cmp.Or(v.Status, event.StatusRejected), prompts.Text("refused", v.Reason))
 	case v.Action == policy.Ask:
 		l.approve(ctx, j, v)
 	}
@@ -157,7 +157,7 @@ func (l *Loop) admit(ctx context.Context, j *job) policy.Verdict {
 		l.record(event.CallAdmitted{CallID: j.call.ID, Tool: j.call.Name, Effect: j.action.Effect})
 	}
 	if j.refusal == nil && ctx.Err() != nil {
-		j.refuse(event.StatusCancelled, words.Text("call_skipped"))
+		j.refuse(event.StatusCancelled, prompts.Text("call_skipped"))
 	}
 	return v
 }
@@ -167,7 +167,7 @@ func (l *Loop) admitLate(j *job, v policy.Verdict) {
 	effect := j.action.Effect
 	if v.Action == policy.Deny {
 		l.record(
-			event.Notice{Rule: "ran_unasked", Text: words.Text("ran_unasked", effect.Title, v.Reason)},
+			event.Notice{Rule: "ran_unasked", Text: prompts.Text("ran_unasked", effect.Title, v.Reason)},
 			event.Note{Warning: true, Text: fmt.Sprintf("%s: this ran without asking, although %s", effect.Title, v.Reason)},
 		)
 	}
@@ -177,7 +177,7 @@ func (l *Loop) admitLate(j *job, v policy.Verdict) {
 
 func (l *Loop) run(ctx context.Context, j *job) {
 	// This result stands if the tool panics.
-	result := event.Result{Status: event.StatusError, Output: words.Text("call_lost")}
+	result := event.Result{Status: event.StatusError, Output: prompts.Text("call_lost")}
 	start := time.Now()
 	defer func() { l.finish(j, result, time.Since(start)) }()
 	defer crash.Recover(ctx)

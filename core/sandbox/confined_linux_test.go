@@ -14,8 +14,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 // The tests named TestConfined hold for every method and user, and are run again

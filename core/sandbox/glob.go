@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // A search that takes longer than slowSearch is not repeated for every command,

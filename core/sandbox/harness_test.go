@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 // A scratch is a home folder and a workspace in the temp folder.

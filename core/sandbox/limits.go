@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
-	"github.com/vtcode-go/vtcode/core/internal/toolchain"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/toolchain"
+	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
 // credentials are hidden from every command. A path that starts with an unset

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vtcode-go/vtcode/core/internal/overwrite"
+	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 )
 
 // The parts of a shape, in which ${ starts the name of a variable.

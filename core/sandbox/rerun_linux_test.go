@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 const (

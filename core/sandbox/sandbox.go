@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 

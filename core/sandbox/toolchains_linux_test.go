@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
 func outputOf(program string, args ...string) string {

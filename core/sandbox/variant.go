@@ -4,7 +4,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 

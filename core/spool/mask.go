@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 )
 
 const (

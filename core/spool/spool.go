@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 )
 
 // A Folder is where spools are kept.

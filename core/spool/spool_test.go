@@ -13,7 +13,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/vtcode-go/vtcode/core/internal/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 )
 
 const key = "sk-test-0123456789abcdefghijklmnopqrs"

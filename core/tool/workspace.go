@@ -3,7 +3,7 @@ package tool
 import (
 	"path/filepath"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // Workspace is the absolute path, with links resolved, of the folder that a

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 // A Level says how much an agent may do in a workspace without asking.

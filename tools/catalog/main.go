@@ -5,7 +5,7 @@
 // "go mod download -json charm.land/catwalk@VERSION" prints:
 //
 //	go run ./tools/catalog ZIP > models.tsv
-//	mv models.tsv core/internal/catalog/
+//	mv models.tsv core/internal/model/catalog/
 package main
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/vtcode-go/vtcode/core"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
 // The protocol's error codes.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
 // errCancelled says that the user cancelled the turn in place of answering.

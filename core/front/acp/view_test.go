@@ -10,7 +10,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/diff"
+	"github.com/vtcode-go/vtcode/core/internal/text/diff"
 )
 
 func TestAReplyEndsWithItsWholeText(t *testing.T) {

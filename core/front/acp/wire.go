@@ -13,7 +13,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
 // maxMessage is just under the length of line at which the SDK hangs up.

@@ -11,7 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/front/exec"
-	"github.com/vtcode-go/vtcode/core/internal/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 )
 
 // completed is the last JSON event of a review that reached its end.

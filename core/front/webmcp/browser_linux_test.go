@@ -16,8 +16,8 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
-	"github.com/vtcode-go/vtcode/core/internal/testtree"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 )
 
 var screenshot = flag.String("screenshot", "", "save a PNG `file` of the example page")

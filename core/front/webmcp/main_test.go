@@ -15,7 +15,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/testtree"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 	"github.com/vtcode-go/vtcode/core/sandbox"
 	"github.com/vtcode-go/vtcode/core/tool"
 )

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core"
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	pages "github.com/vtcode-go/vtcode/core/internal/webmcp"
+	pages "github.com/vtcode-go/vtcode/core/internal/feature/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/plain"
 	"github.com/vtcode-go/vtcode/core/tool"
 )

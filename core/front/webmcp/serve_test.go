@@ -14,9 +14,9 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/front/webmcp"
-	"github.com/vtcode-go/vtcode/core/internal/secret"
-	"github.com/vtcode-go/vtcode/core/internal/testenv"
-	"github.com/vtcode-go/vtcode/core/internal/testtree"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 	"github.com/vtcode-go/vtcode/core/keys"
 	"github.com/vtcode-go/vtcode/core/sandbox"
 	"github.com/vtcode-go/vtcode/core/tool"

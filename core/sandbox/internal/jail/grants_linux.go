@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // grants restates a plan for Landlock alone, which can allow a folder but take

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
 // patience is how long a helper may take over anything but a command.

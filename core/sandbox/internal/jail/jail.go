@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
 // keepRetired is how many replaced helpers stay on with no command running, for

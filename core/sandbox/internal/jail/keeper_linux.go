@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
 // keptCapabilities lets root go on working with other users' files and ids.

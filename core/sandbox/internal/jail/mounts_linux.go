@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 const (

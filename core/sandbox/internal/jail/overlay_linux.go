@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // mount makes the overlay as a detached mount, in the keeper's own namespace.

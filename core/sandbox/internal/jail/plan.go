@@ -12,7 +12,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // Access is what commands may do with a file or folder.

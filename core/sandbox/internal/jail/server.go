@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/crash"
-	"github.com/vtcode-go/vtcode/core/internal/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
 // server starts commands. It is confined as a whole before it begins, so that

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 const (

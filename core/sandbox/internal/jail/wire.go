@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vtcode-go/vtcode/core/internal/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
 // A call to the server is one byte on the control socket, which carries

@@ -1,0 +1,100 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/policy"
+)
+
+// endPatience is how long the hooks of a session's end may take in all.
+const endPatience = 10 * time.Second
+
+// Intake runs the hooks that come before an episode, and returns the records to
+// open it with. If they refuse its message, the turn is blocked before any request.
+func (h *Hooks) Intake(ctx context.Context, opening []event.Record) []event.Record {
+	var start answer
+	if !h.started.Swap(true) {
+		source := "startup"
+		if h.Resumed {
+			source = "resume"
+		}
+		start = h.fire(ctx, sessionStart, source, input{Source: source})
+		h.postpone(start.halted())
+	}
+	kept, a := screen(opening, func(text string) answer { return h.fire(ctx, promptSubmit, text, input{Prompt: &text}) })
+	h.postpone(a.halted())
+	if a.refusal != "" {
+		h.postpone(halt("a hook refused the message: " + a.refusal))
+	}
+	h.postpone(policy.Verdict{Records: notices(start.and(a).context)})
+	if len(kept) == 0 { // a turn opens with something, and the model sees nothing of this
+		kept = append(kept, event.Notice{Rule: "message_refused"})
+	}
+	return kept
+}
+
+// steer puts the messages that a verdict delivers to the prompt hooks.
+func (h *Hooks) steer(ctx context.Context, v policy.Verdict) policy.Verdict {
+	var a answer
+	v.Records, a = screen(v.Records, func(text string) answer {
+		a, _ := h.fireWatched(ctx, promptSubmit, text, input{Prompt: &text})
+		return a
+	})
+	if ctx.Err() != nil && a.refusal != "" {
+		return policy.Verdict{} // the messages stay queued
+	}
+	v.Records = append(v.Records, notices(a.context)...)
+	if a.refusal != "" {
+		v.Records = append(v.Records, event.Note{Text: "A hook refused the message: " + a.refusal, Warning: true})
+	}
+	if a.halt != "" {
+		records := v.Records
+		v = a.halted()
+		v.Records = records
+	}
+	return v
+}
+
+// screen returns records without the messages that judge refuses, and all that
+// it answered.
+func screen(records []event.Record, judge func(text string) answer) (kept []event.Record, all answer) {
+	for _, r := range records {
+		message, ok := r.(event.UserMessage)
+		if !ok {
+			kept = append(kept, r)
+			continue
+		}
+		a := judge(message.Text)
+		all = all.and(a)
+		if cmp.Or(a.refusal, a.halt) == "" {
+			kept = append(kept, r)
+		} else if message.QueueID != "" {
+			kept = append(kept, event.MessageWithdrawn{QueueID: message.QueueID})
+		}
+	}
+	return kept, all
+}
+
+// End runs the hooks of the session's end, if it ever started. A change that
+// they make to code takes back the last turn's pass.
+func (h *Hooks) End(ctx context.Context) error {
+	if !h.started.Load() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endPatience)
+	defer cancel()
+	_, changed := h.fireWatched(ctx, sessionEnd, "exit", input{Reason: "exit"})
+	receipt, _ := store.Last[event.Receipt](h.Log)
+	if !changed.Code || receipt.Verification != event.VerificationPassed {
+		return nil
+	}
+	receipt.Verification, receipt.ChangedFiles = event.Unverified, nil
+	for _, c := range changed.Changes {
+		receipt.ChangedFiles = append(receipt.ChangedFiles, c.Path)
+	}
+	return h.Log.Append(receipt)
+}

@@ -1,0 +1,152 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/policy"
+)
+
+// Observe implements [event.Observer].
+func (h *Hooks) Observe(r event.Record) {
+	h.standing.Observe(r)
+	h.sentBack.Observe(r)
+	h.recheck.Observe(r)
+	switch r := r.(type) {
+	case event.TurnStarted:
+		h.sentBack.Refill()
+		h.recheck.Refill()
+		h.stopHasSpoken = false
+	case event.CallAdmitted:
+		h.sentBack.Refill()
+	case event.Notice:
+		h.stopHasSpoken = h.stopHasSpoken || r.Rule == h.sentBack.Rule
+	}
+}
+
+// Review is the [runloop.Review] that runs the hooks of calls, of steering
+// messages, of compaction and of a turn's last reply.
+func (h *Hooks) Review(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
+	due := h.takeDue()
+	_ = h.Log.Append(due.Records...) // the loop meets the same error
+	due.Records = nil
+	if _, ending := at.(policy.TurnEnding); ending {
+		v.Action = max(v.Action, due.Action) // and the turn's receipt stands
+		return v
+	}
+	v = tighten(v, due)
+
+	if v.Action == policy.Compact {
+		h.beforeCompact(ctx, v.Compaction.Trigger)
+	}
+	switch at := at.(type) {
+	case policy.BeforeRequest:
+		v = h.steer(ctx, v)
+	case policy.BeforeCall:
+		if v.Action <= policy.Ask {
+			v = h.beforeCall(ctx, at, v)
+		}
+	case policy.TextReply:
+		if v.Action == policy.Pass || v.Action == policy.WrapUp {
+			v = h.beforeStop(ctx, cmp.Or(v.Final, at.Reply.Text()), v)
+		}
+	}
+	return v
+}
+
+// beforeCompact cannot stop the compaction, without which no request would fit.
+func (h *Hooks) beforeCompact(ctx context.Context, trigger event.Trigger) {
+	if trigger != event.TriggerManual {
+		trigger = event.TriggerAuto
+	}
+	a, _ := h.fireWatched(ctx, preCompact, string(trigger), input{Trigger: string(trigger)})
+	if trigger == event.TriggerAuto { // otherwise there may be no turn to end
+		h.postpone(a.halted())
+	}
+}
+
+func callInput(call event.Call, e event.Effect) input {
+	return input{ToolName: call.Name, ToolUseID: call.ID, ToolInput: json.RawMessage(cmp.Or(strings.TrimSpace(call.Args), "{}")), effect: e}
+}
+
+func (h *Hooks) beforeCall(ctx context.Context, at policy.BeforeCall, v policy.Verdict) policy.Verdict {
+	a, _ := h.fireWatched(ctx, preToolUse, at.Call.Name, callInput(at.Call, at.Effect))
+	switch {
+	case ctx.Err() != nil:
+		v = tighten(v, policy.Verdict{Action: policy.Deny, Status: event.StatusCancelled, Reason: "the turn was interrupted"})
+	case a.halt != "":
+		v = tighten(v, a.halted())
+	case a.refusal != "":
+		v = tighten(v, policy.Verdict{Action: policy.Deny, Status: event.StatusHookDenied, Reason: prompts.Text("hook_refused", a.refusal)})
+	case a.question != "":
+		// No saved rule would keep the hook from asking again.
+		v.Action, v.Grants, v.Reason = policy.Ask, nil, strings.TrimPrefix(v.Reason+"; a hook asks: "+a.question, "; ")
+	}
+	v.Records = append(v.Records, notices(a.context)...)
+	return v
+}
+
+// Stage is the [runloop.Stage] that runs the hooks that follow a call. It must
+// be outside those of [Config.Stages].
+func (h *Hooks) Stage(ctx context.Context, call event.Call, e event.Effect, run func() event.Result) event.Result {
+	result := run()
+	in := callInput(call, e)
+	in.ToolResponse = &response{Status: string(result.Status), Output: result.Output}
+	if result.Process != nil {
+		in.ToolResponse.ExitCode = result.Process.ExitCode
+	}
+	for _, change := range result.Changes {
+		in.ToolResponse.ChangedFiles = append(in.ToolResponse.ChangedFiles, change.Path)
+	}
+	a, changed := h.fireWatched(ctx, postToolUse, call.Name, in)
+	v := a.halted()
+	v.Records = notices(strings.TrimSpace(a.refusal + "\n" + a.context))
+	if changed.Code && result.Process != nil {
+		// The log has the changes ahead of the command's result, where a check
+		// that passed would seem to cover them.
+		changed.Changes = nil
+		v.Records = append(v.Records, changed)
+	}
+	h.postpone(v)
+	return result
+}
+
+// beforeStop lets the stop hooks send the model back, once between two calls.
+func (h *Hooks) beforeStop(ctx context.Context, final string, v policy.Verdict) policy.Verdict {
+	a, changed := h.fireWatched(ctx, stop, "", input{StopActive: new(h.stopHasSpoken), LastMessage: final})
+	prompt := func(allowance *policy.Allowance, text string, otherwise policy.Verdict) policy.Verdict {
+		if h.standing.ToolsOff || v.Action == policy.WrapUp {
+			return otherwise
+		}
+		return allowance.Prompt(text, otherwise)
+	}
+	var by policy.Verdict
+	switch {
+	case a.halt != "":
+		by = a.halted()
+	case a.refusal != "":
+		blocked := policy.Verdict{Action: policy.Block, Reason: "a stop hook is not satisfied: " + a.refusal, Limit: event.LimitUser}
+		by = prompt(&h.sentBack, prompts.Text("stop_hook", a.refusal), blocked)
+	case changed.Code:
+		// The policies decided before the change. The receipt sees it in any case.
+		by = prompt(&h.recheck, prompts.Text("hook_changed_code", changedPaths(changed)), by)
+	}
+	if by.Action == policy.Block && v.Action == policy.WrapUp {
+		by.Action = policy.Halt // which alone outranks it
+	}
+	by.Final, by.Records = final, append(by.Records, notices(a.context)...)
+	return tighten(v, by)
+}
+
+func changedPaths(changed event.FilesChanged) string {
+	const named = 10
+	var paths []string
+	for _, c := range changed.Changes[:min(len(changed.Changes), named)] {
+		paths = append(paths, c.Path)
+	}
+	return cmp.Or(strings.Join(paths, ", "), "files")
+}

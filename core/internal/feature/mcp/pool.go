@@ -1,0 +1,164 @@
+// Package mcp is the client for Model Context Protocol servers. It keeps the
+// configured servers running, and presents their tools as vtcode's own.
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+)
+
+// Config is what a pool needs. Its functions are called from any goroutine.
+type Config struct {
+	// Launcher starts servers on the host in Dir, with Env and their own variables.
+	Launcher proc.Launcher
+	Dir      string
+	Env      func() []string
+	// Getenv supplies the variables that a server's settings name.
+	Getenv func(string) string
+	// Proxy returns the proxy for an address, or nil.
+	Proxy   func(*url.URL) (*url.URL, error)
+	Version string
+
+	// Picture makes an image fit to send to the model, or says why it is not.
+	Picture func(data []byte) ([]event.Image, error)
+	// Ask puts a server's questions to the user. It is nil if nobody is there.
+	Ask  func(context.Context, event.QuestionAsked) event.QuestionAnswered
+	Warn func(string)
+	// Changed is called when what [Catalog.Offer] returns may have changed.
+	Changed func()
+}
+
+// A Pool runs a set of servers. It is safe for concurrent use, and only Wait
+// and Close wait for a server.
+type Pool struct {
+	Config
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex // also guards the servers' own state
+	servers []*server
+}
+
+// NewPool returns a pool with no servers, which stops them all when ctx ends.
+func NewPool(ctx context.Context, c Config) *Pool {
+	p := &Pool{Config: c}
+	p.ctx, p.stop = context.WithCancel(ctx)
+	return p
+}
+
+// Use makes these the pool's servers. It leaves running those that are unchanged.
+func (p *Pool) Use(wanted []config.MCPServer) {
+	p.mu.Lock()
+	gone := p.servers
+	p.servers = nil
+	for _, settings := range wanted {
+		if i := slices.IndexFunc(gone, func(s *server) bool { return reflect.DeepEqual(s.MCPServer, settings) }); i >= 0 {
+			p.servers, gone = append(p.servers, gone[i]), slices.Delete(gone, i, i+1)
+			continue
+		}
+		s := &server{MCPServer: settings, pool: p}
+		s.ctx, s.stop = context.WithCancel(p.ctx)
+		s.start()
+		p.servers = append(p.servers, s)
+	}
+	p.mu.Unlock()
+
+	for _, s := range gone {
+		s.stop()
+		p.Changed()
+	}
+}
+
+// Restart starts a server afresh, whatever its state.
+func (p *Pool) Restart(name string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.servers, func(s *server) bool { return s.Name == name })
+	if i < 0 {
+		return fmt.Errorf("there is no MCP server %q; /mcp lists them", name)
+	}
+	p.servers[i].link.end(context.Canceled)
+	p.servers[i].start()
+	return nil
+}
+
+// Wait gives each server that is starting until patience after it began, and
+// returns the names of those that need longer.
+func (p *Pool) Wait(ctx context.Context, patience time.Duration) (late []string) {
+	p.mu.Lock()
+	var links []*link
+	for _, s := range p.servers {
+		links = append(links, s.link)
+	}
+	p.mu.Unlock()
+
+	for _, l := range links {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-l.settled:
+		case <-time.After(time.Until(l.began.Add(patience))):
+			if l.starting() {
+				late = append(late, l.server.Name)
+			}
+		}
+	}
+	return late
+}
+
+// Status describes each server and names its tools. It is empty if there is none.
+func (p *Pool) Status() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var lines []string
+	for _, s := range p.servers {
+		state := "ready"
+		if s.link.ctx.Err() != nil {
+			state = "stopped: " + oneLine(context.Cause(s.link.ctx).Error())
+		} else if s.link.starting() {
+			state = "starting"
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", s.Name, s.Target(), state))
+		if len(s.tools) > 0 {
+			lines = append(lines, "  "+inventory(s.tools, 2000))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// tools returns the tools of each server that has any.
+func (p *Pool) tools() (groups [][]*remote) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.servers {
+		if len(s.tools) > 0 {
+			groups = append(groups, s.tools)
+		}
+	}
+	return groups
+}
+
+// Close stops the servers, and waits until they have gone.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	p.stop()
+	p.mu.Unlock()
+	p.running.Wait()
+	return nil
+}
+
+// oneLine fits a server's words into a message.
+func oneLine(text string) string {
+	return fmt.Sprintf("%.1200s", strings.Join(strings.Fields(text), " "))
+}

@@ -1,0 +1,239 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+)
+
+const (
+	// startTimeout allows for a package or an image being downloaded.
+	startTimeout = 2 * time.Minute
+	// farewell is how long a server has to leave by itself.
+	farewell = 500 * time.Millisecond
+	maxTools = 10_000
+
+	// lastHandshake is the newest version that opens with "initialize". It is
+	// tried first because a server may exit on any other opening.
+	lastHandshake = "2025-11-25"
+)
+
+// A server is one entry of the settings. Its tools stay on offer after it has
+// stopped, since a call starts it again.
+type server struct {
+	config.MCPServer
+	pool *Pool
+	ctx  context.Context
+	stop context.CancelFunc
+
+	link  *link
+	tools []*remote       // replaced, never changed
+	call  context.Context // that of the latest call
+}
+
+// A link is one run of a server, or one session with it.
+type link struct {
+	server *server
+	began  time.Time
+	ctx    context.Context
+	end    context.CancelCauseFunc
+	// settled is closed once the tools are listed or the start has failed.
+	settled chan struct{}
+	session *sdk.ClientSession
+	relist  chan struct{}
+	// hangUp ends the session and returns once nothing of it is left.
+	hangUp func()
+}
+
+// start replaces the link. The caller holds the pool's lock.
+func (s *server) start() {
+	l := &link{server: s, began: time.Now(), settled: make(chan struct{}), relist: make(chan struct{}, 1), hangUp: func() {}}
+	l.ctx, l.end = context.WithCancelCause(s.ctx)
+	if s.link = l; l.ctx.Err() == nil {
+		s.pool.running.Go(l.run)
+	}
+}
+
+// ready returns a link that can take the call, starting one if need be.
+func (s *server) ready(call context.Context) (*link, error) {
+	s.pool.mu.Lock()
+	if s.link.ctx.Err() != nil {
+		s.start()
+	}
+	l := s.link
+	s.call = call
+	s.pool.mu.Unlock()
+
+	select {
+	case <-l.settled:
+	case <-l.ctx.Done():
+	case <-call.Done():
+	}
+	return l, cmp.Or(context.Cause(call), context.Cause(l.ctx))
+}
+
+func (s *server) warn(format string, args ...any) {
+	s.pool.Warn("The MCP server " + s.Name + " " + fmt.Sprintf(format, args...))
+}
+
+func (l *link) starting() bool {
+	select {
+	case <-l.settled:
+		return false
+	default:
+		return true
+	}
+}
+
+func (l *link) run() {
+	defer crash.Recover(l.ctx)
+	defer func() { l.hangUp() }()
+
+	err := l.open()
+	if err != nil {
+		l.fail(err, "did not start")
+	}
+	if close(l.settled); err != nil {
+		return
+	}
+	go func() {
+		defer crash.Recover(l.ctx)
+		l.fail(cmp.Or(l.session.Wait(), sdk.ErrConnectionClosed), "stopped")
+	}()
+	for {
+		select {
+		case <-l.ctx.Done():
+			return
+		case <-l.relist:
+			if err := l.list(l.ctx); err != nil && l.ctx.Err() == nil {
+				l.server.warn("did not list its changed tools: %s", oneLine(err.Error()))
+			}
+		}
+	}
+}
+
+// fail ends the link, with a warning unless that was wanted or routine.
+func (l *link) fail(err error, what string) {
+	if l.ctx.Err() == nil && !errors.Is(err, sdk.ErrSessionMissing) {
+		l.server.warn("%s: %s", what, oneLine(err.Error()))
+	}
+	l.end(err)
+}
+
+func (l *link) open() error {
+	settings, err := l.server.Expand(l.server.pool.Getenv)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(l.ctx, startTimeout, fmt.Errorf("no answer in %v", startTimeout))
+	defer cancel()
+	err = l.connect(ctx, settings, lastHandshake)
+	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
+		l.hangUp()
+		err = l.connect(ctx, settings, "") // the newest
+	}
+	if err == nil {
+		err = l.list(ctx)
+	}
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+func (l *link) connect(ctx context.Context, settings config.MCPServer, version string) error {
+	pool, dial := l.server.pool, dialHTTP
+	if l.server.Command != "" {
+		dial = launch
+	}
+	transport, cut, err := dial(l.ctx, &pool.Config, settings)
+	if err != nil {
+		return err
+	}
+	l.hangUp = cut
+
+	options := &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{},
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
+			select {
+			case l.relist <- struct{}{}:
+			default:
+			}
+		},
+	}
+	if pool.Ask != nil {
+		options.ElicitationHandler = l.server.elicit
+	}
+	// Parts of the SDK's connecting and closing heed no context, so the wire is cut under them.
+	defer context.AfterFunc(ctx, cut)()
+	client := sdk.NewClient(&sdk.Implementation{Name: "vtcode", Version: pool.Version}, options)
+	if l.session, err = client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version}); err != nil {
+		return err
+	}
+	l.hangUp = func() {
+		defer time.AfterFunc(farewell, cut).Stop()
+		_ = l.session.Close() // nothing more is wanted of the server
+		cut()
+	}
+	return nil
+}
+
+// list replaces the server's tools.
+func (l *link) list(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	listed, err := pages(ctx, l.session)
+	if err != nil {
+		return err
+	}
+	s := l.server
+	var tools []*remote
+	var broken []string
+	for _, t := range listed {
+		if r, err := newRemote(s, t); err != nil {
+			broken = append(broken, fmt.Sprintf("%q (%v)", t.Name, err))
+		} else {
+			tools = append(tools, r)
+		}
+	}
+	if len(broken) > 0 {
+		s.warn("has tools that cannot be used: %s", oneLine(strings.Join(broken, ", ")))
+	}
+	// A fixed order keeps the provider's cache.
+	slices.SortStableFunc(tools, func(a, b *remote) int { return strings.Compare(a.spec.Name, b.spec.Name) })
+	tools = slices.CompactFunc(tools, func(a, b *remote) bool { return a.spec.Name == b.spec.Name })
+
+	s.pool.mu.Lock()
+	s.tools = tools
+	s.pool.mu.Unlock()
+	s.pool.Changed()
+	return nil
+}
+
+// pages follows the list of tools to its end, or to a cursor that repeats.
+func pages(ctx context.Context, session *sdk.ClientSession) (tools []*sdk.Tool, err error) {
+	if can := session.InitializeResult().Capabilities; can == nil || can.Tools == nil {
+		return nil, nil
+	}
+	for cursor, seen := "", map[string]bool{}; !seen[cursor]; {
+		seen[cursor] = true
+		page, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return nil, err
+		}
+		if tools, cursor = append(tools, page.Tools...), page.NextCursor; max(len(tools), len(seen)) > maxTools {
+			return nil, fmt.Errorf("it lists over %d tools or pages", maxTools)
+		}
+	}
+	return tools, nil
+}

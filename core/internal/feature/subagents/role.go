@@ -1,0 +1,104 @@
+package subagents
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature/skills"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+)
+
+// The limits on the system prompt's list of custom agents.
+const (
+	maxList        = 4000 // bytes
+	maxDescription = 300  // characters
+)
+
+// A Role is what one agent is and may do. The zero Role is the session's own agent.
+type Role struct {
+	ID string
+	event.Subagent
+	Depth int
+	// Prompt is its section of the system prompt.
+	Prompt string
+	// lists are the tools that its definition names, and its owners' do.
+	lists [][]string
+}
+
+// Has reports whether the agent may use a tool.
+func (r Role) Has(tool string) bool {
+	return !slices.ContainsFunc(r.lists, func(list []string) bool { return !slices.Contains(list, tool) })
+}
+
+// Call names one of the agent's calls in the session's log.
+func (r Role) Call(id string) string { return r.ID + "/" + id }
+
+// Narrow fits a session's settings to the agent.
+func (r Role) Narrow(s *config.Settings) {
+	if loops := &s.Tools.MaxToolLoops; r.MaxTurns > 0 {
+		*loops = min(cmp.Or(*loops, r.MaxTurns), r.MaxTurns)
+	}
+	// The other events are those of the user's own conversation.
+	hooks := s.Hooks.Lifecycle
+	s.Hooks.Lifecycle = config.Lifecycle{PreToolUse: hooks.PreToolUse, PostToolUse: hooks.PostToolUse, PreCompact: hooks.PreCompact}
+	s.UI.ToolDisplayMode = ""
+}
+
+func builtIn() []skills.Agent {
+	return []skills.Agent{
+		{Name: "default"},
+		{Name: "explorer", Prompt: prompts.Text("subagent_explorer")},
+		{Name: "plan", Prompt: prompts.Text("subagent_plan")},
+		{Name: "worker", Prompt: prompts.Text("subagent_worker")},
+	}
+}
+
+// definitions returns the built-in types, and the custom ones with other names.
+func (t *Team) definitions() []skills.Agent {
+	all := builtIn()
+	for _, custom := range t.Custom() {
+		if !slices.ContainsFunc(all, func(a skills.Agent) bool { return a.Name == custom.Name }) {
+			all = append(all, custom)
+		}
+	}
+	return all
+}
+
+// Section returns the part of a system prompt that lists the custom types, or "".
+func (t *Team) Section() string {
+	list := ""
+	for _, a := range t.definitions()[len(builtIn()):] {
+		if line := fmt.Sprintf("\n- %s: %.*s", a.Name, maxDescription, a.Description); len(list)+len(line) <= maxList {
+			list += line
+		}
+	}
+	if list == "" {
+		return ""
+	}
+	return prompts.Text("custom_agents") + list
+}
+
+// cast returns the role of a subagent, less its ID. It has nothing that its owner lacks.
+func (t *Team) cast(owner Role, as event.Subagent) (Role, error) {
+	var names []string
+	for _, a := range t.definitions() {
+		if names = append(names, a.Name); a.Name != as.Type {
+			continue
+		}
+		r := Role{Subagent: as, Depth: owner.Depth + 1, Prompt: a.Prompt, lists: owner.lists}
+		r.Owner, r.Model = owner.ID, cmp.Or(as.Model, a.Model, owner.Model)
+		if r.ReadOnly = as.ReadOnly || owner.ReadOnly || t.Planning() || a.Name == "explorer" || a.Name == "plan"; r.ReadOnly {
+			r.Prompt += "\n" + prompts.Text("subagent_read_only")
+		}
+		if a.Tools != nil {
+			r.lists = append(slices.Clip(r.lists), a.Tools)
+		}
+		r.Prompt = strings.TrimSpace(prompts.Text("subagent", strings.TrimSpace(r.Prompt)))
+		return r, nil
+	}
+	return Role{}, fmt.Errorf("there is no agent_type %.40q; use one of %s", as.Type, strings.Join(names, ", "))
+}

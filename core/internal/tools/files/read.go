@@ -1,0 +1,102 @@
+package files
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
+	"github.com/vtcode-go/vtcode/core/internal/tools/edit"
+	"github.com/vtcode-go/vtcode/core/tool"
+)
+
+// bufferSize exceeds the longest line that is shown by more than any key's
+// length, so the start of a longer line can be masked before it is cut.
+const bufferSize = 64 << 10
+
+// maxSize bounds the time that it takes to count a file's lines.
+const maxSize = 1 << 30
+
+type readArgs struct {
+	Path   string `json:"path" required:"true" alias:"file_path,filePath,file,filename"`
+	Offset int    `json:"offset" alias:"start_line"`
+	Limit  int    `json:"limit"`
+}
+
+func (t task) prepareRead(raw json.RawMessage) (tool.Action, error) {
+	var args readArgs
+	if err := tool.Decode(raw, &args); err != nil {
+		return tool.Action{}, err
+	}
+	if err := checkPath(args.Path); err != nil {
+		return tool.Action{}, err
+	}
+	if args.Offset < 0 {
+		return tool.Action{}, errors.New(`the argument "offset" must be a line number, from 1`)
+	}
+	if args.Limit <= 0 {
+		args.Limit = math.MaxInt
+	}
+	args.Offset = max(args.Offset, 1)
+	name := t.cfg.Workspace.Show(t.cfg.Workspace.Abs(args.Path))
+	args.Path = t.cfg.Workspace.Resolve(args.Path)
+	return tool.Action{
+		Effect: event.Effect{Class: event.Inspection, Title: "Read " + name, Reads: []string{args.Path}},
+		Run: func(ctx context.Context, _ func(string)) event.Result {
+			result, err := t.read(ctx, args)
+			if err != nil {
+				return failed(ctx, fmt.Errorf("%s: %w", name, textfile.Cause(err)))
+			}
+			result.Header = textfile.Clip(name, len(name), 500) + ": " + result.Header
+			return result
+		},
+	}, nil
+}
+
+func (t task) read(ctx context.Context, args readArgs) (event.Result, error) {
+	if t.cfg.Workspace.Resolve(args.Path) != args.Path {
+		return event.Result{}, errors.New("it became a link while this call was waiting; read it again")
+	}
+	f, info, err := textfile.Open(args.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return event.Result{}, errors.New("there is no such file; look for it by name with code_search")
+	} else if err != nil {
+		return event.Result{}, err
+	}
+	defer f.Close()
+	defer context.AfterFunc(ctx, func() { f.Close() })()
+
+	// Only an edit asks what has been read, so a file too large for one is not summed.
+	source, sum, editable := io.Reader(f), sha256.New(), info.Size() <= edit.MaxSize
+	if editable {
+		source = io.TeeReader(f, sum)
+	}
+	r := bufio.NewReaderSize(source, bufferSize)
+	head, _ := r.Peek(textfile.HeadSize) // an error comes back on reading
+	if textfile.Marked(head) {
+		r = bufio.NewReaderSize(textfile.Unmark(r), bufferSize)
+		head, _ = r.Peek(textfile.HeadSize)
+	}
+	if textfile.Binary(head) {
+		return t.cfg.Image(r, info.Size())
+	}
+	if info.Size() > maxSize {
+		return event.Result{}, fmt.Errorf("it is over %d GiB; read a part with a command such as head or tail", maxSize>>30)
+	}
+	p := page{mask: t.cfg.Mask, budget: textfile.Budget(t.cfg.Window)}
+	if err := p.fill(r, args.Offset, args.Limit); err != nil {
+		return event.Result{}, err
+	}
+	result := p.result()
+	if editable && !p.cut {
+		result.Seen = []event.FileVersion{p.version(args.Path, sum)}
+	}
+	return result, nil
+}
