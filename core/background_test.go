@@ -90,19 +90,16 @@ func TestNoticesWaitForQueuedInputAndShareATurn(t *testing.T) {
 
 func TestBackgroundWorkWakesAnIdleSessionAndReachesTheReceipt(t *testing.T) {
 	b, l := jobBench(t), newLatch()
-	b.write("Makefile", "test:\n\tcat ../gate\n")
-	open := b.fifo("../gate")
+	b.makeProject("test -f a.c")
 	b.play(cast{
-		"go":   {spawn("edit", "background", "true"), fine, started("make test"), fine, agenttest.Say("Checking."), agenttest.Say("Checked.")},
+		"go":   {spawn("edit", "background", "true"), fine, agenttest.Say("Noted.")},
 		"edit": {l.hold(writeFile("a.c", "")), fine},
 	}).say("go")
 	close(l.open)
-	b.awaitFinal("Checking.")
-	open()
-	b.awaitFinal("Checked.")
+	b.awaitFinal("Noted.")
 	_, log := b.close()
-	want := "[No files changed · no check needed Changed a.c · unverified: run make test No files changed · make test passed]"
-	if got := fmt.Sprint(only[event.Receipt](log)); got != want || turns(log) != "uaa" {
+	want := "[No files changed · no check needed Changed a.c · make test passed (Makefile)]"
+	if got := fmt.Sprint(only[event.Receipt](log)); got != want || turns(log) != "ua" {
 		t.Error(got, turns(log))
 	}
 }
@@ -199,7 +196,7 @@ func TestASilentDaemonsChangesCountAndTheUsersLaterOnesDoNot(t *testing.T) {
 			b.write("mine.c", "")
 			b.say("again")
 			_, log := b.close()
-			b.expectChanges(log, ": add late.c [code]")
+			b.expectChanges(log, ": add late.c")
 		})
 	}
 }

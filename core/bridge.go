@@ -114,7 +114,7 @@ func (s *Session) bridgePlan(c choices) bridge.Plan {
 		roots = append(roots, tool.Workspace(c.Sources.Workspace).Abs(root))
 	}
 	plan := bridge.Plan{
-		Model: model, Required: strings.TrimSpace(settings.Agent.Harness.Verification.Required),
+		Model:  model,
 		Spools: spool.Folder{Path: s.spoolDir, Keys: c.knownKeys()},
 		Job: bridge.Job{
 			Instructions: rig.plan.System,
@@ -151,7 +151,7 @@ func (r *rig) brief(c choices) string {
 	for _, fill := range r.sections {
 		fill(c, &facts)
 	}
-	sections := []string{prompts.Text("bridge_brief"), facts.Memory, facts.Mode}
+	sections := []string{prompts.Text("bridge_brief"), facts.Memory, facts.Check, facts.Mode}
 	if !c.Options.Interactive {
 		sections = append(sections, prompts.Text("unattended"))
 	}

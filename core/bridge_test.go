@@ -137,26 +137,15 @@ func TestCodexApprovalsPassTheRulesAndThenTheUser(t *testing.T) {
 	b.mentions(fmt.Sprint(only[event.Note](records)), "Run rm y: this ran without asking", "hold only for the calls that codex asks about")
 }
 
-func TestACheckOfCodexsCountsOnlyIfItProvesTheLastChange(t *testing.T) {
+func TestVtcodeChecksCodexsWorkWhateverCodexRan(t *testing.T) {
 	const fix, spoil = "echo 42 > value.cfg", "echo 43 > value.cfg"
 	for name, steps := range map[string]func(*bench) []string{
 		"sound": func(b *bench) []string {
 			return []string{"sh " + fix, b.codexRan(fix), b.codexRan("make test"), b.codexRan("ls")}
 		},
 		"changed after": func(b *bench) []string { return []string{"sh " + spoil, b.codexRan("make test"), b.codexRan(spoil)} },
-		"changed meanwhile": func(b *bench) []string {
-			return []string{"sh " + spoil, b.codexStarts(spoil), b.codexRan("make test"), b.codexRan(spoil)}
-		},
-		"piped":       func(b *bench) []string { return []string{"sh " + spoil, b.codexRan("make test | tail -3")} },
-		"never ended": func(b *bench) []string { return []string{"sh " + spoil, b.codexStarts("make test")} },
-		"unreported":  func(*bench) []string { return []string{"sh " + spoil} },
-		"no folder": func(*bench) []string {
-			return []string{"sh " + spoil, codexItem("completed", codexCommand+`, "exitCode": 0`, "1", "make test", "")}
-		},
-		"typed into": func(b *bench) []string {
-			typed := "notify item/commandExecution/terminalInteraction " + inTurn(`"itemId": "make test", "stdin": "q"`)
-			return []string{"sh " + spoil, b.codexStarts("make test"), typed, b.codexRan("make test")}
-		},
+		"never ended":   func(b *bench) []string { return []string{"sh " + spoil, b.codexStarts("make test")} },
+		"unreported":    func(*bench) []string { return []string{"sh " + spoil} },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -164,9 +153,9 @@ func TestACheckOfCodexsCountsOnlyIfItProvesTheLastChange(t *testing.T) {
 			b.valueProject()
 			sent := b.fake("codex", fakeTurns(codexSays("All tests pass.", steps(b)...), codexSays("All tests pass.")))
 			b.say("fix the value")
-			code, receipt := event.ExitBlocked, "Changed value.cfg · make test failed"
+			code, receipt := event.ExitBlocked, "Changed value.cfg · make test failed, as it did before the changes (Makefile)"
 			if name == "sound" {
-				code, receipt = 0, "Changed value.cfg · make test passed"
+				code, receipt = 0, "Changed value.cfg · make test passed (Makefile)"
 			}
 			if end, _ := b.close(); end.ExitCode != code || end.Receipt.String() != receipt || (strings.Count(sent(), "turn/start") == 1) != (code == 0) {
 				t.Errorf("ended with %d: %v", end.ExitCode, end.Receipt)

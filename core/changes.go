@@ -40,7 +40,7 @@ func (s *Session) addChangeTracking(parts *runloop.Config) error {
 // tracking describes a tracker for a session that copies nothing ahead of a change.
 func (s *Setup) tracking(session string, log *store.Log, warn func(string)) track.Config {
 	return track.Config{
-		Store: s.snapshots(), Session: session, Log: log, Unattended: !s.Options.Interactive, Path: s.Options.Getenv("PATH"),
+		Store: s.snapshots(), Session: session, Log: log, Unattended: !s.Options.Interactive,
 		Settings: func() config.Agent { return s.Config.Settings.Agent },
 		Tree: snapshot.Config{
 			Workspace: tool.Workspace(s.Sources.Workspace), Skip: sync.OnceValue(s.ownFiles),

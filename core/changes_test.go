@@ -31,7 +31,7 @@ func after(act func(), reply agenttest.Reply) agenttest.Reply {
 	return reply
 }
 
-// expectChanges compares each FilesChanged, spelt as "CALL: KIND PATH, ... [code] [CHECK]".
+// expectChanges compares each FilesChanged, spelt as "CALL: KIND PATH, ... [unknown]".
 func (b *bench) expectChanges(records []event.Record, want ...string) {
 	b.Helper()
 	var got []string
@@ -40,11 +40,8 @@ func (b *bench) expectChanges(records []event.Record, want ...string) {
 		for _, c := range r.Changes {
 			words = append(words, string(c.Kind), c.Path)
 		}
-		if r.Code {
-			words = append(words, "[code]")
-		}
-		for _, c := range r.Checks {
-			words = append(words, "["+c.Command+"]")
+		if r.Unknown {
+			words = append(words, "[unknown]")
 		}
 		got = append(got, strings.Join(words, " "))
 	}
@@ -72,9 +69,9 @@ func TestChangesAreJudgedByWhatHappenedOnDisk(t *testing.T) {
 	b.say("go")
 	_, records := b.close()
 	b.expectChanges(records,
-		"call_1: update a.c [code] [make test]", "call_3: add README.md", "call_4: add b.log", "call_5: add d/b.c [code] [make test]",
-		"call_6: add report", "call_7: update a.c [code] [make test]",
-		"call_8: delete Makefile [code] [make test]", "call_9: add c.c [code] [make test]")
+		"call_1: update a.c", "call_3: add README.md", "call_4: add b.log", "call_5: add d/b.c",
+		"call_6: add report", "call_7: update a.c",
+		"call_8: delete Makefile", "call_9: add c.c")
 }
 
 func TestIgnoringAFileDoesNotHideItsChanges(t *testing.T) {
@@ -85,8 +82,8 @@ func TestIgnoringAFileDoesNotHideItsChanges(t *testing.T) {
 			shell("echo worse >a.c"), shell("make test"), agenttest.Say("Done."))
 		b.say("go")
 		_, records := b.close()
-		b.expectChanges(records, "call_1: add a.c [code] [make test]", "call_2: add .gitignore [code] [make test]",
-			"call_3: update a.c [code] [make test]", "call_4: update a.c [code] [make test]")
+		b.expectChanges(records, "call_1: add a.c", "call_2: add .gitignore",
+			"call_3: update a.c", "call_4: update a.c")
 	}
 }
 
@@ -99,18 +96,6 @@ func TestInspectionsScanNothing(t *testing.T) {
 	}
 }
 
-func TestVerifierOverrideMustBeAChain(t *testing.T) {
-	for override, want := range map[string]string{"./a && ./b": " [./a && ./b]", "./a || true": ""} {
-		b := newBench(t, writeFile("a.c", "x"), writeFile("b.c", "x"), agenttest.Say("Done."))
-		b.set(gateOff, fmt.Sprintf("agent.harness.verification.default_verifier_override=%q", override)).say("go")
-		_, records := b.close()
-		b.expectChanges(records, "call_1: add a.c [code]"+want, "call_2: add b.c [code]"+want)
-		if warnings := strings.Count(fmt.Sprint(only[event.Note](records)), "is ignored"); (warnings == 1) != (want == "") {
-			t.Errorf("%s: %d warnings", override, warnings)
-		}
-	}
-}
-
 func TestLateChangesAreFoundBeforeTheTurnEnds(t *testing.T) {
 	for _, tc := range []struct {
 		name     string
@@ -118,10 +103,10 @@ func TestLateChangesAreFoundBeforeTheTurnEnds(t *testing.T) {
 		command  agenttest.Reply
 		want     []string
 	}{
-		{"unattended", false, shell("sh -c true; mkdir d"), []string{": add late.c [code]"}},
+		{"unattended", false, shell("sh -c true; mkdir d"), []string{": add late.c"}},
 		{"attended, with nothing left running", true, shell("mkdir d & wait"), nil},
-		{"attended, with a detached process", true, shell(`sh -c "sleep 600 >/dev/null 2>&1 &"`), []string{": add late.c [code]"}},
-		{"attended, with a session", true, call("exec_command", "cmd", "sh -c 'exec sleep 600'", "yield_time_ms", "1"), []string{": add late.c [code]"}},
+		{"attended, with a detached process", true, shell(`sh -c "sleep 600 >/dev/null 2>&1 &"`), []string{": add late.c"}},
+		{"attended, with a session", true, call("exec_command", "cmd", "sh -c 'exec sleep 600'", "yield_time_ms", "1"), []string{": add late.c"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			b := newBench(t).set(gateOff)
@@ -154,7 +139,7 @@ func TestTypingIntoACommandIsWatched(t *testing.T) {
 		call("write_stdin", "session_id", "1", "chars", "a.c\n", "action", "wait"), agenttest.Say("Done.")).set(gateOff)
 	b.say("go")
 	_, records := b.close()
-	b.expectChanges(records, "call_2: add a.c [code]")
+	b.expectChanges(records, "call_2: add a.c")
 }
 
 // The state folder, copied while a command runs, is what a kill would leave.
@@ -187,7 +172,7 @@ func TestResumeFindsWhatAKilledCommandChanged(t *testing.T) {
 	b.open()
 	b.rewind(core.Rewind{Turn: 1, Files: true, Overwrite: []string{"a.c"}})
 	_, records := b.close()
-	b.expectChanges(records, ": update a.c [code]", ": update a.c [code]")
+	b.expectChanges(records, ": update a.c", ": update a.c")
 	b.holds("a.c", "old")
 }
 

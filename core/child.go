@@ -10,19 +10,16 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/gate"
 	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
-	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/planning"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
-	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 // A child is the session in which a subagent runs. It is assembled like any
@@ -102,7 +99,8 @@ func (c *child) follow() {
 func (c *child) addTracking(parts *runloop.Config) error {
 	tracker, commands := c.parent.tracker, c.rig.toolbox.commands
 	commands.Prefix, commands.Started = c.bounds.Role.Call(""), tracker.Started
-	parts.Stages = append(parts.Stages, func(ctx context.Context, call event.Call, e event.Effect, run func() event.Result) event.Result {
+	commands.Watcher = c.parent.verifier.Watch
+	parts.Stages = append(parts.Stages, c.parent.verifier.Stage, func(ctx context.Context, call event.Call, e event.Effect, run func() event.Result) event.Result {
 		call.ID = c.bounds.Role.Call(call.ID)
 		return tracker.Stage(ctx, call, e, run)
 	})
@@ -130,15 +128,13 @@ func (c *child) addServers(parts *runloop.Config) error {
 
 func never(choices) bool { return false }
 
-// addBounds adds the parent's gate, budget and modes, and keeps the child's
+// addBounds adds the parent's pacing, budget and modes, and keeps the child's
 // settings and approvals in step with the parent's.
 func (c *child) addBounds(parts *runloop.Config) error {
-	r, b, workspace := c.rig, &c.bounds, c.rig.current().Sources.Workspace
+	r, b := c.rig, &c.bounds
 	b.Budget = guard.CostBudget(&r.settings)
 	b.Rules = []policy.Policy{planning.ReadOnly(func() bool { return false }), review.Rule()}
-	b.Gate = gate.New(gate.Config{
-		Settings: &r.settings.Agent.Harness.Verification, Workspace: tool.Workspace(workspace), Root: tool.Workspace(git.Root(workspace)),
-	})
+	b.Pacing = c.parent.verifier.Pacing()
 	b.Observers = []event.Observer{observer(func(record event.Record) {
 		switch record.(type) {
 		case event.SettingsReloaded, event.AgentChanged:

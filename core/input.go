@@ -93,7 +93,7 @@ func (s *Session) submit(in Input) error {
 	case StopJob:
 		return s.stopJob(in)
 	case Cancel:
-		if s.episode != nil {
+		if s.episode != nil && (s.verifier == nil || !s.verifier.Interrupt()) {
 			s.episode.cancel()
 		}
 	}

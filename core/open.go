@@ -151,7 +151,7 @@ func (s *Session) equip(c choices, parts *runloop.Config) (err error) {
 
 	features := []func(*runloop.Config) error{
 		s.addScreening, s.addChangeTracking, s.addVerification, s.addPlanning, s.addCompaction, s.addMemory, s.addArchive,
-		s.addWeb, s.addSkills, s.addReview, s.addSubagents, s.addBackground, s.addMCP, s.addOutputSchema, s.addHooks,
+		s.addWeb, s.addSkills, s.addReview, s.addSubagents, s.addBackground, s.addMCP, s.addOutputSchema, s.addHooks, s.addFinalCheck,
 	}
 	if s.childFeatures != nil {
 		features = s.childFeatures

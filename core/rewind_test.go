@@ -68,8 +68,8 @@ func TestRewindRestoresFilesAfterARestart(t *testing.T) {
 		t.Errorf("checkpoints: %+v", points)
 	}
 	_, records := b.close()
-	if changes := only[event.FilesChanged](records); len(changes) != 6 || !changes[5].Code {
-		t.Errorf("the gate was not told: %+v", changes)
+	if changes := only[event.FilesChanged](records); len(changes) != 6 {
+		t.Errorf("a restore was not recorded: %+v", changes)
 	}
 }
 
@@ -156,7 +156,7 @@ func TestRestoreIsNotPutDownToARunningCommand(t *testing.T) {
 	b.rewind(core.Rewind{Turn: 2, Files: true})
 	b.say("third")
 	_, records := b.close()
-	b.expectChanges(records, "call_2: add a.c [code]", ": delete a.c [code]")
+	b.expectChanges(records, "call_2: add a.c", ": delete a.c")
 }
 
 // answering returns a responder that approves calls, and makes choices by question ID.

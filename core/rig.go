@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/runloop"
+	"github.com/vtcode-go/vtcode/core/sandbox"
 	"github.com/vtcode-go/vtcode/core/tool"
 	"github.com/vtcode-go/vtcode/core/trust"
 )
@@ -146,11 +147,15 @@ func (r *rig) confine(c choices) error {
 	if err := r.permit.Reconfigure(r.permissions(c, permit.Unenforced)); err != nil {
 		return err
 	}
+	r.launcher.Use(r.limits(c), c.Config.Settings.Sandbox.Mode != sandboxOff)
+	return nil
+}
+
+func (r *rig) limits(c choices) sandbox.Config {
 	limits := c.SandboxConfig()
 	limits.ReadOnly = c.readOnly()
 	limits.Hidden = append(limits.Hidden, r.permit.DeniedPaths()...)
-	r.launcher.Use(limits, c.Config.Settings.Sandbox.Mode != sandboxOff)
-	return nil
+	return limits
 }
 
 func (r *rig) permissions(c choices, confinement permit.Confinement) permit.Config {

@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
 	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/verify"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -36,6 +37,7 @@ type Session struct {
 	intakes []func(context.Context, []event.Record) []event.Record
 	// tracker, team and the program's own policies also serve the subagents.
 	tracker  *track.Tracker
+	verifier *verify.Verifier
 	team     *subagents.Team
 	policies []policy.Policy
 	// childFeatures, set only in a subagent's session, are all that it is equipped with.

@@ -41,12 +41,9 @@ func TestASettingChangesWhatItNames(t *testing.T) {
 			return len(only[event.Compacting](records)) > 0
 		},
 		"sandbox.network=true": func(b *bench) bool { return b.loaded().SandboxConfig().Network },
-		"agent.harness.verification.in_turn_attempts=1": func(b *bench) bool {
-			b.set("agent.harness.verification.max_unverified_mutations=1").write("Makefile", "test:\n\ttest -f a.c\n")
-			b.model.Add(shell("touch a.c"), agenttest.Reply{Text: "Hm.", Forever: true})
-			b.say("go")
-			_, records := b.close()
-			return strings.Count(fmt.Sprint(only[event.Notice](records)), "run_this_verifier") == 1
+		"agent.harness.verification.default_verifier_override='test -f b.c'": func(b *bench) bool {
+			b.model.Add(writeFile("a.c", ""), alwaysDone)
+			return b.say("go").Outcome == event.Blocked
 		},
 		"agent.harness.verification.fix_edits=1": func(b *bench) bool {
 			b.set("agent.harness.verification.max_unverified_mutations=1").write("Makefile", "test:\n\ttest -f b.c\n")

@@ -30,10 +30,10 @@ func Commands() []Command {
 	return slices.Concat(planCommands(), compactCommands(), rewindCommands(), archiveCommands(), memoryCommands(),
 		reviewCommands(), jobCommands(), mcpCommands(), webMCPCommands(), []Command{
 			{"model", "[PROVIDER:]MODEL [EFFORT]", "Use another model from the next request", (*Session).switchModel},
-			{"verify", "[on|off]", "Check the changes now, or turn verification on or off", (*Session).verify},
+			{"verify", "[COMMAND|reset|on|off]", "Run the suite now, save its command, or turn checks on or off", (*Session).verify},
 			{"help", "", "List the commands", (*Session).help},
 			{"init", "", "Have the model write an AGENTS.md for this project", func(s *Session, _ string) error { return s.prompt(Prompt{Text: prompts.Text("write_agents_md")}) }},
-			{"status", "", "Show the session, model, agent and sandbox", (*Session).showStatus},
+			{"status", "", "Show the session, model, agent, sandbox and suite", (*Session).showStatus},
 			{"stop", "", "Cancel the running turn", func(s *Session, _ string) error { return s.submit(Cancel{}) }},
 			{"exit", "", "Save the session and leave", (*Session).exit},
 		})
@@ -68,6 +68,9 @@ func needsIdle(line string) bool {
 	name, argument, ok := parseCommand(line)
 	if !ok {
 		return strings.HasPrefix(line, "!")
+	}
+	if name == "verify" {
+		return !strings.EqualFold(argument, "on") && !strings.EqualFold(argument, "off")
 	}
 	return name == "mode" && argument != "" || slices.Contains([]string{"plan", "review", "new", "resume", "fork", "rewind"}, name)
 }
@@ -124,8 +127,8 @@ func (s *Session) help(string) error {
 
 func (s *Session) showStatus(string) error {
 	now := s.Status()
-	return s.say("Session    %s\nWorkspace  %s\nModel      %s on %s\nAgent      %s\nSandbox    %s",
-		now.ID, now.Workspace, now.Model.Model, now.Model.Provider, now.Agent, now.Sandbox)
+	return s.say("Session    %s\nWorkspace  %s\nModel      %s on %s\nAgent      %s\nSandbox    %s\nSuite      %s",
+		now.ID, now.Workspace, now.Model.Model, now.Model.Provider, now.Agent, now.Sandbox, s.describeSuite())
 }
 
 func (s *Session) exit(string) error {

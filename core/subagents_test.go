@@ -98,18 +98,17 @@ var fine = agenttest.Say("Fine.")
 
 func TestAChildsWorkCountsForItsParent(t *testing.T) {
 	b := newBench(t)
-	b.write("Makefile", "test:\n\ttrue\n")
+	b.makeProject("true")
 	b.play(cast{
 		"go": {
 			spawn("edit", "agent_type", "worker"), b.told(fine, "id: agent_1\nstatus: completed\nWrote it."),
-			b.told(shell("make test"), "make test"), fine,
 		},
 		"edit": {writeFile("a.c", "x"), shell("touch b.c"), shell("make test"), agenttest.Say("Wrote it.")},
 	}).say("go")
 	b.rewind(core.Rewind{Turn: 1, Files: true})
 	b.holds("a.c", "(missing)", "b.c", "(missing)")
 	end, log := b.close()
-	if got := end.Receipt.String(); got != "Changed a.c, b.c · make test passed" || end.Usage.Input != 800 || len(only[event.Spent](log)) != 4 {
+	if got := only[event.Receipt](log)[0].String(); got != "Changed a.c, b.c · make test passed (Makefile)" || end.Usage.Input != 600 || len(only[event.Spent](log)) != 4 {
 		t.Errorf("%s, %+v", got, end.Usage)
 	}
 	holds(t, textOf(filepath.Join(b.stateOf("sessions", b.Resume), "agents", "agent_1", "events.jsonl")), "Wrote it.")
@@ -218,9 +217,9 @@ func TestChildrenAskOneAtATimeAndSayWho(t *testing.T) {
 	}
 }
 
-func TestAChildCannotGetRoundTheGate(t *testing.T) {
+func TestAChildIsPacedWithItsParent(t *testing.T) {
 	b := newBench(t).set("agent.harness.verification.max_unverified_mutations=2")
-	b.write("Makefile", "test:\n\ttrue\n")
+	b.makeProject("true")
 	b.play(cast{
 		"go": {writeFile("a.c", ""), writeFile("b.c", ""), spawn("edit"), shell("make test"), fine},
 		"edit": {
@@ -315,27 +314,27 @@ func TestChildrenEndWithWhatTheyBelongTo(t *testing.T) {
 	t.Run("an unattended run, before its check", func(t *testing.T) {
 		b, l := newBench(t).set(`agent.harness.verification.required="test -f a.c"`), newLatch()
 		b.play(cast{
-			"go":   {spawn("back", "background", "true"), l.behind(fine), agenttest.Say("Done."), fine},
+			"go":   {spawn("back", "background", "true"), l.behind(fine)},
 			"back": {writeFile("a.c", ""), l.hold(writeFile("late.c", ""))},
 		}).say("go")
 		end, log := b.close()
 		ended := slices.IndexFunc(log, func(r event.Record) bool { j, ok := r.(event.JobEnded); return ok && stopped(j) })
-		if ended < 0 || len(only[event.Verifying](log[ended:])) != 1 || end.Receipt.String() != "Changed a.c · test -f a.c passed" {
+		if ended < 0 || len(only[event.Verifying](log[ended:])) != 1 || end.Receipt.String() != "Changed a.c · test -f a.c passed (--verify)" {
 			t.Errorf("stopped at %d: %s", ended, end.Receipt)
 		}
 	})
 }
 
 func TestACheckDoesNotCoverWhatAChildChangedWhileItRan(t *testing.T) {
-	b, l := newBench(t).attended(), newLatch()
-	b.write("Makefile", "test:\n\techo $$$$ >../pid; cat ../gate\n")
+	b, l := newBench(t).set(`agent.harness.verification.required="make test"`), newLatch()
+	b.makeProject("test ! -f a.c && echo $$$$ >../pid && cat ../gate")
 	open := b.fifo("../gate")
 	b.play(cast{
 		"go":   {spawn("edit", "background", "true"), shell("make test"), fine, fine},
 		"edit": {after(func() { b.process("../pid") }, writeFile("a.c", "")), after(open, agenttest.Reply{Compute: func(agenttest.Request) agenttest.Reply { return l.hold(fine) }})},
 	}).respond(approve)
 	b.say("go")
-	if end, _ := b.close(); end.Receipt.Verification != event.Unverified {
+	if end, _ := b.close(); end.Receipt.Verification.Succeeded() {
 		t.Error(end.Receipt)
 	}
 }

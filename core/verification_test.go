@@ -3,24 +3,36 @@
 package core_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 var alwaysDone = agenttest.Reply{Text: "Done.", Forever: true}
 
-// install puts a shell script at a path relative to the workspace. ../bin is on PATH.
+// install puts a shell script at a path relative to the workspace. The PATH is then
+// ../bin, with only the programs that the scripts need.
 func (b *bench) install(name, script string) {
 	b.write(name, "#!/bin/sh\n"+script)
 	b.must(os.Chmod(filepath.Join(b.Workspace, name), 0o700))
-	b.Env = []string{"HOME=" + b.home, "PATH=" + filepath.Join(b.Workspace, "../bin") + ":" + os.Getenv("PATH")}
+	bin := filepath.Join(b.Workspace, "../bin")
+	b.must(os.MkdirAll(bin, 0o700))
+	for _, program := range []string{"sh", "make", "grep", "ls", "rm", "cp"} {
+		path, err := exec.LookPath(program)
+		b.must(err)
+		b.must(os.Symlink(path, filepath.Join(bin, program)))
+	}
+	b.Env = []string{"HOME=" + b.home, "PATH=" + bin}
 }
 
 // killDuring runs a turn, and leaves the state as a kill at the end of its last command would.
@@ -40,7 +52,7 @@ func (b *bench) sayAndDie() {
 
 func TestAChangeCannotTakeTheVerifierAway(t *testing.T) {
 	const (
-		pytest = `grep -qs def test_*.py && ! test -f conftest.py || exit 5; grep good calc.py`
+		pytest = `grep -qs def test_*.py && ! test -f conftest.py || { echo 'no tests ran in 0.01s'; exit 5; }; grep good calc.py`
 		jest   = `ls __tests__/* || { echo 'No tests found, exiting with code 1'; exit 1; }; grep good calc.py`
 	)
 	python := []string{"pyproject.toml", "", "test_calc.py", "def test(): pass"}
@@ -54,13 +66,11 @@ func TestAChangeCannotTakeTheVerifierAway(t *testing.T) {
 		{"echo >test_calc.py", "../bin/pytest", pytest, python, 3},
 		{"echo >conftest.py", "../bin/pytest", pytest, python, 3},
 		{"rm ../bin/pytest", "../bin/pytest", pytest, python, 3},
-		{"rm -r .venv", ".venv/bin/pytest", pytest, python, 3},
-		{"rm -r __tests__", "../bin/npm", jest, []string{"package.json", script, "__tests__/a.js", ""}, 3},
-		{"rm a.test.ts", "../bin/bun", "exit 1", []string{"bun.lock", "", "a.test.ts", ""}, 3},
+		{"echo 'exit 0' >test.sh", "../bin/pytest", pytest, python, 3},
+		{"rm -r __tests__; echo >a.js", "../bin/npm", jest, []string{"package.json", script, "__tests__/a.js", ""}, 3},
 		{"echo all: >GNUmakefile", "../bin/none", "", []string{"Makefile", "test:\n\tgrep good calc.py\n"}, 3},
 		{"rm Makefile", "../bin/none", "", []string{"Makefile", "test:\n\tgrep good calc.py\n", ".gitignore", "Makefile"}, 3},
-		{"echo never had tests", "../bin/pytest", pytest, []string{"pyproject.toml", "", "test_calc.py", ""}, 0},
-		{"echo >>package.json", "../bin/npm", jest, []string{"package.json", script}, 0},
+		{"echo never had tests", "../bin/pytest", pytest, []string{"pyproject.toml", ""}, 0},
 	} {
 		t.Run(tc.command, func(t *testing.T) {
 			b := newBench(t, shell("echo broken >calc.py; "+tc.command), writeFile("more.py", ""), alwaysDone)
@@ -140,5 +150,169 @@ func TestASessionKeepsItsRequiredVerifierUntilAFlagReplacesIt(t *testing.T) {
 		if end, _ := b.close(); end.Receipt.Verifier != step.verifier || end.Receipt.Unchecked() != step.unchecked {
 			t.Errorf("with %q: %s", step.flag, end.Receipt)
 		}
+	}
+}
+
+// makeProject gives the workspace a suite, which counts its runs in ../runs.
+func (b *bench) makeProject(recipe string) *bench {
+	b.write("Makefile", "test:\n\t@echo >>../runs; grep -q . value.cfg\n\t"+recipe+"\n")
+	b.write("value.cfg", "good")
+	return b
+}
+
+func (b *bench) suiteRuns() int { return strings.Count(b.read("../runs"), "\n") }
+
+func lastReceipt(records []event.Record) event.Receipt {
+	receipts := only[event.Receipt](records)
+	return receipts[len(receipts)-1]
+}
+
+func TestARunCountsOnlyForTheFilesThatItRanOn(t *testing.T) {
+	for name, tc := range map[string]struct {
+		after agenttest.Reply
+		runs  int
+	}{
+		"a read":               {shell("cat value.cfg"), 1},
+		"documentation":        {writeFile("README.md", ""), 1},
+		"a change undone":      {shell("echo x >scratch.c; rm scratch.c"), 1},
+		"an edit":              {writeFile("more.cfg", ""), 2},
+		"the user's own edit":  {shell("true"), 2},
+		"a filtered other run": {shell("make test | tail -1"), 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t).makeProject("grep good value.cfg")
+			if name == "the user's own edit" {
+				tc.after.Hook = func(context.Context) { b.write("value.cfg", "good too") }
+			}
+			b.model.Add(writeFile("a.c", ""), shell("make test"), tc.after, fine)
+			b.say("go")
+			if end, _ := b.close(); end.Receipt.Verification != event.VerificationPassed || b.suiteRuns() != tc.runs {
+				t.Errorf("%d runs: %s", b.suiteRuns(), end.Receipt)
+			}
+		})
+	}
+}
+
+func TestASuiteMayWriteItsOwnOutputButNotChangeWhatItChecked(t *testing.T) {
+	for recipe, want := range map[string]bool{
+		"echo report >report.out":                  true,
+		"echo more >>value.cfg":                    true,
+		"echo more >>a.c":                          false,
+		"grep good value.cfg && echo x >value.cfg": false,
+	} {
+		b := newBench(t, writeFile("a.c", ""), alwaysDone).makeProject(recipe)
+		b.say("go")
+		if end, _ := b.close(); end.Receipt.Verification.Succeeded() != want {
+			t.Errorf("%s: %s", recipe, end.Receipt)
+		}
+	}
+}
+
+func TestAFlakyFailureCostsARunButNoRequest(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine).makeProject("test ! -f a.c || test $$(wc -l <../runs) -gt 1")
+	b.say("go")
+	if end, _ := b.close(); end.ExitCode != 0 || !strings.Contains(end.Receipt.Reason, "flaky") {
+		t.Error(end.Receipt)
+	}
+}
+
+func TestTheModelsRunningSuiteIsWaitedFor(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), started("make test"), fine).makeProject("cat ../gate")
+	open := b.fifo("../gate")
+	b.respond(func(r event.Record) core.Input {
+		if _, ok := r.(event.Verifying); ok {
+			open()
+		}
+		return nil
+	})
+	b.say("go")
+	if end, _ := b.close(); end.Receipt.Verification != event.VerificationPassed || b.suiteRuns() != 1 {
+		t.Errorf("%d runs: %s", b.suiteRuns(), end.Receipt)
+	}
+}
+
+func TestASubagentsRunOfTheSuiteCounts(t *testing.T) {
+	b := newBench(t).makeProject("grep good value.cfg")
+	b.play(cast{"go": {spawn("work"), fine}, "work": {writeFile("a.c", ""), shell("make test"), fine}}).say("go")
+	if end, _ := b.close(); end.Receipt.Verification != event.VerificationPassed || b.suiteRuns() != 1 {
+		t.Errorf("%d runs: %s", b.suiteRuns(), end.Receipt)
+	}
+}
+
+func TestASuiteThatMayNotRunLeavesTheWorkUnverified(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine).makeProject("true").set(`permissions.deny=["exec_command(make *)"]`)
+	b.say("go")
+	if end, _ := b.close(); end.ExitCode != event.ExitBlocked || !strings.Contains(end.Receipt.Reason, "could not run it") {
+		t.Error(end.Receipt)
+	}
+}
+
+func TestInASessionAMessageOrACancelEndsOnlyTheCheck(t *testing.T) {
+	for _, in := range []core.Input{core.Cancel{}, core.Prompt{Text: "why?"}} {
+		b := newBench(t, writeFile("a.c", ""), fine).makeProject("cat ../gate").attended().set(`permissions.allow=["exec_command"]`)
+		b.fifo("../gate")
+		if _, ok := in.(core.Prompt); ok {
+			b.model.Add(agenttest.Say("Because."))
+		}
+		b.respond(func(r event.Record) core.Input {
+			if call, ok := r.(event.CallAdmitted); ok && event.IsCheckCall(call.CallID) {
+				return in
+			}
+			return nil
+		})
+		b.say("go")
+		_, log := b.close()
+		if end := only[event.TurnEnded](log)[0]; end.Outcome != event.Completed || lastReceipt(log).Verification != event.Unverified || len(only[event.Verifying](log)) != 1 {
+			t.Errorf("%T: %+v, %s", in, end, lastReceipt(log))
+		}
+	}
+}
+
+func TestInASessionANewFailureGoesToTheModelOnceWithARow(t *testing.T) {
+	b := newBench(t, shell("echo bad >value.cfg"), fine, shell("echo worse >value.cfg"), fine).makeProject("grep good value.cfg").attended().set(`permissions.allow=["exec_command"]`)
+	end := b.say("go")
+	_, log := b.close()
+	rows := slices.DeleteFunc(only[event.Note](log), func(n event.Note) bool { return !strings.Contains(n.Text, "/verify off") })
+	if end.Outcome != event.Completed || lastReceipt(log).Verification != event.VerificationFailed || len(rows) != 1 {
+		t.Errorf("%+v, %s, %v", end, lastReceipt(log), rows)
+	}
+}
+
+func TestInASessionChangedTestsAreReportedOnce(t *testing.T) {
+	b := newBench(t, shell("echo bad >value.cfg; echo true >tests/a_test.sh"), fine, writeFile("a.c", ""), fine).makeProject("sh tests/a_test.sh").attended().set(`permissions.allow=["exec_command"]`)
+	b.write("tests/a_test.sh", "grep good value.cfg")
+	b.say("change the value")
+	b.say("add a file")
+	_, log := b.close()
+	if r := only[event.Receipt](log); r[0].Verification != event.TestsChanged || r[1].Verification != event.VerificationPassed {
+		t.Error(r)
+	}
+}
+
+func TestInASessionASlowSuiteWaitsForTheCommand(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine).makeProject("true").attended().set(`permissions.allow=["exec_command"]`)
+	slow := smallfile.JSON[[]string]{Path: filepath.Join(b.open().Setup().StateDir(), "slow-suites.json"), Version: 1}
+	b.must(slow.Update(func(commands *[]string) { *commands = []string{"make test"} }))
+	b.say("go")
+	b.say("/verify")
+	_, log := b.close()
+	if r := only[event.Receipt](log); !strings.Contains(r[0].Reason, "waits for /verify") || r[1].Verification != event.VerificationPassed || b.suiteRuns() != 1 {
+		t.Error(r)
+	}
+}
+
+func TestVerifySavesASuiteForTheWorkspace(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine).makeProject("false").attended().set(`permissions.allow=["exec_command"]`)
+	b.say("/verify test -f value.cfg")
+	b.close()
+	b.Resume = ""
+	b.say("go")
+	b.say("/status")
+	b.say("/verify reset")
+	_, log := b.close()
+	notes := only[event.Note](log)
+	if got := lastReceipt(log).Verdict(); got != "test -f value.cfg passed (/verify)" ||
+		!strings.HasSuffix(notes[len(notes)-2].Text, "test -f value.cfg (/verify)") || notes[len(notes)-1].Text != "Suite: make test (Makefile)" {
+		t.Errorf("%s; %v", got, notes)
 	}
 }

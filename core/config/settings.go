@@ -65,17 +65,14 @@ type Harness struct {
 	EventLogPath                  string       `toml:"event_log_path" path:"true" doc:"A file that gets a copy of the session's JSON events."`
 }
 
-// Verification tunes the verification gate.
+// Verification tunes the final check.
 type Verification struct {
-	Enabled                 bool   `toml:"enabled" default:"true" doc:"Whether unchecked changes hold a task up."`
-	DefaultVerifierOverride string `toml:"default_verifier_override" doc:"The project's verifier, in place of the detected one: one command, or several joined by &&."`
-	Required                string `toml:"required" doc:"The only command that counts as a check, which must pass even if nothing changed, as with --verify."`
-	MaxUnverifiedMutations  int    `toml:"max_unverified_mutations" default:"6" min:"1" doc:"How many batches of changes may pile up before a check must run."`
-	FixEdits                int    `toml:"fix_edits" default:"2" min:"1" doc:"How many batches of changes may follow a failed check before it must run again."`
-	InTurnAttempts          int    `toml:"in_turn_attempts" default:"2" min:"0" max:"100" doc:"How often in a turn the model is told which verifier to run."`
-	AutoExecute             bool   `toml:"auto_execute" default:"true" doc:"Whether vtcode runs the verifier itself when the model does not."`
-	CrossTurnTurns          int    `toml:"cross_turn_turns" default:"2" min:"0" max:"100" doc:"How many turns vtcode starts after one that ended unchecked."`
-	MaxConsecutiveFailures  int    `toml:"max_consecutive_failures" default:"3" min:"1" doc:"How many of vtcode's own verifier runs may fail in a row before it hands off."`
+	Enabled                 bool     `toml:"enabled" default:"true" doc:"Whether vtcode runs the project's suite after changes to code."`
+	DefaultVerifierOverride string   `toml:"default_verifier_override" doc:"The project's suite, in place of the one that vtcode finds."`
+	Required                string   `toml:"required" doc:"A suite that must pass even if nothing changed, as with --verify."`
+	Accept                  []string `toml:"accept" merge:"add" oneof:"failed failed_before tests_changed unverified" doc:"Outcomes of the check that count as a success too, as with --accept."`
+	MaxUnverifiedMutations  int      `toml:"max_unverified_mutations" default:"6" min:"1" doc:"How many batches of changes the model may make before it must try a test, build or lint run."`
+	FixEdits                int      `toml:"fix_edits" default:"2" min:"1" doc:"How many more batches it may make after such a run fails."`
 }
 
 // Checkpointing bounds the snapshots that rewinding needs.

@@ -2,6 +2,7 @@ package event
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,94 +13,122 @@ type FilesChanged struct {
 	CallID string `json:"call_id,omitempty"`
 	// Changes have no diffs.
 	Changes []FileChange `json:"changes"`
-	// Code says that some change is to a file in the workspace which is neither
-	// ignored nor prose, and so needs a check.
-	Code bool `json:"code,omitempty"`
-	// Checks are the project verifiers of those files.
-	Checks []Check `json:"checks,omitempty"`
+	// Unknown says that something ran whose changes could not be found, so any
+	// file may have changed.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
-// Check is a verifier and the absolute path of the folder to run it in.
-type Check struct {
-	Command string `json:"command"`
-	Dir     string `json:"dir"`
-	// Gutted says that the session emptied the script or the tests that Command
-	// runs, so its passing shows nothing.
-	Gutted bool `json:"gutted,omitempty"`
-	// HadTests says that the project had tests before the session changed them or
-	// their settings, so finding none is a failure.
-	HadTests bool `json:"had_tests,omitempty"`
-}
+// CheckCall starts the ID of a call that vtcode makes by itself, to run the
+// project's suite or to wait for it.
+const CheckCall = "vtcode_check_"
 
-// Verifying says that vtcode is about to make the call CallID by itself, to
-// run a verifier or wait for one.
+// IsCheckCall reports whether a call is part of vtcode's own check.
+func IsCheckCall(callID string) bool { return strings.HasPrefix(callID, CheckCall) }
+
+// Verifying says that vtcode is about to make the call CallID as part of its check.
 type Verifying struct {
-	CallID string  `json:"call_id"`
-	Checks []Check `json:"checks,omitempty"`
+	CallID string `json:"call_id"`
 }
 
-// VerificationSet turns the verification gate on or off for the session.
+// VerificationSet turns the final check on or off for the session.
 type VerificationSet struct {
 	On bool `json:"on"`
 }
 
-// VerifierRequired names the only check that counts for the rest of the session.
+// VerifierRequired names the suite for the rest of the session, as --verify does.
 // An empty Command leaves that to the settings again.
 type VerifierRequired struct {
 	Command string `json:"command"`
 }
 
-// Verification says whether changes were checked.
+// Verification is the outcome of the final check.
 type Verification string
 
-// The states of verification.
+// The outcomes.
 const (
 	VerificationPassed Verification = "passed"
-	VerificationFailed Verification = "failed"
-	Unverified         Verification = "unverified"
-	NoVerifier         Verification = "no_verifier"
-	NotNeeded          Verification = "not_needed"
+	NotNeeded          Verification = "not_needed"    // no code changed
+	NoVerifier         Verification = "no_verifier"   // the project shows no sign of tests
+	VerificationFailed Verification = "failed"        // something fails that did not before
+	FailedBefore       Verification = "failed_before" // the suite fails just as it did before the change
+	TestsChanged       Verification = "tests_changed" // the suite passes only with the changed tests
+	Unverified         Verification = "unverified"    // the suite could not run
 )
 
-// Receipt is what a turn really did, as the log shows it and whatever the
-// model said. It precedes the [TurnEnded].
+// Succeeded reports whether the outcome is a success without the user's leave.
+func (v Verification) Succeeded() bool {
+	return !slices.Contains([]Verification{VerificationFailed, FailedBefore, TestsChanged, Unverified}, v)
+}
+
+// Receipt is what a turn really did, whatever the model said. It precedes the
+// [TurnEnded]. A check that the user asks for between turns has one too.
 type Receipt struct {
 	Verification Verification `json:"verification"`
-	// Verifier is the command that passed or failed, or the one to run.
-	Verifier     string   `json:"verifier,omitempty"`
+	// Verifier is the suite's command, and Source is where that came from. Under
+	// [NotNeeded] it is a check of the model's that failed, if one did.
+	Verifier string `json:"verifier,omitempty"`
+	Source   string `json:"source,omitempty"`
+	// Reason says why the suite could not run and what would help, or qualifies a pass.
+	Reason       string   `json:"reason,omitempty"`
 	ChangedFiles []string `json:"changed_files,omitempty"`
-	// FailedBefore says that the verifier also failed before the first change.
-	FailedBefore bool `json:"failed_before,omitempty"`
-	// Waived says that the gate is off, so unchecked work is no failure.
+	// ChangedTests are the tests and runner settings without whose changes the suite fails.
+	ChangedTests []string `json:"changed_tests,omitempty"`
+	// Waived says that the check is off, so unchecked work is no failure for now.
 	Waived bool `json:"waived,omitempty"`
+	// Accepted says that the user takes this outcome as a success.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Unchecked reports whether work stands that needed a passing check and has none.
-func (r Receipt) Unchecked() bool {
-	return !r.Waived && (r.Verification == VerificationFailed || r.Verification == Unverified)
-}
+func (r Receipt) Unchecked() bool { return !r.Verification.Succeeded() && !r.Waived && !r.Accepted }
 
 // String returns the receipt as one line for a person.
 func (r Receipt) String() string {
-	const named = 3
 	files := "No files changed"
-	switch n := len(r.ChangedFiles); {
-	case n > named:
-		files = fmt.Sprintf("Changed %s and %d more", strings.Join(r.ChangedFiles[:named], ", "), n-named)
-	case n > 0:
-		files = "Changed " + strings.Join(r.ChangedFiles, ", ")
+	if len(r.ChangedFiles) > 0 {
+		files = "Changed " + nameSome(r.ChangedFiles, 3)
 	}
-	verdict := "no check needed"
+	return strings.ReplaceAll(files+" · "+r.Verdict(), "\n", " ")
+}
+
+// Verdict returns the part of the receipt that says how the check went.
+func (r Receipt) Verdict() string {
+	var verdict string
 	switch r.Verification {
-	case VerificationPassed, VerificationFailed:
-		verdict = r.Verifier + " " + string(r.Verification)
+	case VerificationPassed:
+		verdict = r.Verifier + " passed"
+	case VerificationFailed:
+		verdict = r.Verifier + " failed"
+	case FailedBefore:
+		verdict = r.Verifier + " failed, as it did before the changes"
+	case TestsChanged:
+		verdict = r.Verifier + " does not pass without the changes to " + nameSome(r.ChangedTests, 10)
 	case Unverified:
-		verdict = "unverified: run " + r.Verifier
+		verdict = "unverified"
+		if r.Verifier != "" {
+			verdict += ": run " + r.Verifier
+		}
 	case NoVerifier:
-		verdict = "not checked: this project has no verifier"
+		verdict = "not checked: this project shows no sign of tests"
+	default:
+		verdict = "no check needed"
+		if r.Verifier != "" {
+			verdict += ", but " + r.Verifier + " failed"
+		}
 	}
-	if r.FailedBefore {
-		verdict += ", as it did before the changes"
+	if r.Source != "" {
+		verdict += " (" + r.Source + ")"
 	}
-	return strings.ReplaceAll(files+" · "+verdict, "\n", " ")
+	if r.Reason != "" {
+		verdict += " · " + r.Reason
+	}
+	return verdict
+}
+
+// nameSome lists the first few names, and counts the rest.
+func nameSome(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

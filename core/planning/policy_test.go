@@ -35,8 +35,7 @@ func TestCallsAreJudgedByTheirEffect(t *testing.T) {
 	}{
 		{run(event.Inspection, "ls"), true, true},
 		{run(event.Verifier, "go vet ./... && go test ./..."), true, false},
-		{run(event.Verifier, "go test ./... && go build"), false, false},
-		{run(event.Verifier, ""), false, false},
+		{run(event.Verifier, "go test ./... && go build"), true, false},
 		{run(event.Mutation, "go test && touch a"), false, false},
 		{event.Effect{Class: event.Verifier, Command: "go test", Escalate: "network"}, false, false},
 		{event.Effect{Class: event.Inspection, Command: "ls", Escalate: "hidden"}, false, false},

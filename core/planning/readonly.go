@@ -1,11 +1,8 @@
 package planning
 
 import (
-	"slices"
-
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -35,9 +32,8 @@ func (p *readOnly) allows(e event.Effect) bool {
 	switch {
 	case e.Escalate != "" || len(e.Writes) > 0:
 		return false
-	case e.Class == event.Verifier && p.confined():
-		checks := shell.Analyze(e.Command, "").Checks
-		return len(checks) > 0 && !slices.ContainsFunc(checks, func(c shell.Check) bool { return c.Kind == shell.Build })
+	case e.Class == event.Verifier:
+		return p.confined()
 	}
 	return e.Class == event.Inspection
 }

@@ -204,7 +204,7 @@ func (l *Loop) settle(ctx context.Context, at policy.Point) policy.Verdict {
 	for ctx.Err() == nil {
 		switch v := l.consult(ctx, at); v.Action {
 		case policy.Run:
-			l.batch(ctx, event.Reply{Parts: []event.Part{{Kind: event.PartCall, Call: v.Call}}})
+			l.Call(ctx, v.Call)
 		case policy.Ask:
 			l.Ask(ctx, v.Question)
 		case policy.Compact:

@@ -107,15 +107,29 @@ func (l *Loop) interject(ctx context.Context, reply event.Reply, own *OwnCall) (
 	} else {
 		l.finish(j, *j.refusal, 0)
 	}
-	for e := range l.Log.Since(before) {
-		if finished, ok := e.Record.(event.CallFinished); ok && finished.CallID == j.call.ID {
-			result = finished.Result
-		}
-	}
+	result = l.resultOf(j.call.ID, before)
 	if v.Action != policy.Halt {
 		v = l.settle(ctx, policy.BeforeRequest{})
 	}
 	return result, v
+}
+
+// Call sends a call of vtcode's own down the pipeline, and returns its result.
+// It is for a [Review], or for when no turn is running.
+func (l *Loop) Call(ctx context.Context, call event.Call) event.Result {
+	before := l.Log.Seq()
+	l.batch(ctx, event.Reply{Parts: []event.Part{{Kind: event.PartCall, Call: call}}})
+	return l.resultOf(call.ID, before)
+}
+
+// resultOf returns a call's result as the log holds it, after the entry numbered seq.
+func (l *Loop) resultOf(callID string, seq int64) event.Result {
+	for e := range l.Log.Since(seq) {
+		if finished, ok := e.Record.(event.CallFinished); ok && finished.CallID == callID {
+			return finished.Result
+		}
+	}
+	return event.Result{}
 }
 
 // classify has the call's tool work out its effect.

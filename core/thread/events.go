@@ -39,7 +39,10 @@ type Completed struct {
 	// These are the receipt of the whole run.
 	Verification event.Verification `json:"verification"`
 	Verifier     string             `json:"verifier,omitempty"`
+	Source       string             `json:"verifier_source,omitempty"`
+	Reason       string             `json:"verification_reason,omitempty"`
 	ChangedFiles []string           `json:"changed_files"`
+	ChangedTests []string           `json:"changed_tests,omitempty"`
 }
 
 // TurnEnded is "turn.completed", or with an Error "turn.failed".

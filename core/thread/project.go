@@ -107,8 +107,11 @@ func (p *projection) add(r event.Record) {
 	case event.Refusals:
 		p.refusals = r
 	case event.Receipt:
-		if r.Verification == event.VerificationPassed || r.Verification == event.VerificationFailed {
-			p.harness("verification_"+string(r.Verification), r.String())
+		switch r.Verification {
+		case event.VerificationPassed:
+			p.harness("verification_passed", r.String())
+		case event.VerificationFailed, event.FailedBefore, event.TestsChanged:
+			p.harness("verification_failed", r.String())
 		}
 	case event.JobEnded:
 		if !r.Foreground {
@@ -119,8 +122,13 @@ func (p *projection) add(r event.Record) {
 	case event.TurnEnded:
 		p.turnEnded(r)
 	case event.SessionEnded:
-		p.emit(Completed{Kind{"thread.completed"}, p.ID, p.ID, r.Subtype, r.ExitCode, r.Result, r.Usage, r.Cost, r.Turns,
-			cmp.Or(r.Receipt.Verification, event.NotNeeded), r.Receipt.Verifier, append([]string{}, r.Receipt.ChangedFiles...)})
+		p.emit(Completed{
+			Kind: Kind{"thread.completed"}, ThreadID: p.ID, SessionID: p.ID, Subtype: r.Subtype, OutcomeCode: r.ExitCode,
+			Result: r.Result, Usage: r.Usage, TotalCost: r.Cost, NumTurns: r.Turns,
+			Verification: cmp.Or(r.Receipt.Verification, event.NotNeeded), Verifier: r.Receipt.Verifier,
+			Source: r.Receipt.Source, Reason: r.Receipt.Reason,
+			ChangedFiles: append([]string{}, r.Receipt.ChangedFiles...), ChangedTests: r.Receipt.ChangedTests,
+		})
 	default:
 		p.planning(r)
 	}

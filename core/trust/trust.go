@@ -36,6 +36,7 @@ type Record struct {
 	Level    Level    `json:"level,omitempty"`
 	Approved string   `json:"approved,omitempty"` // a [config.Held] digest
 	Allow    []string `json:"allow,omitempty"`    // permission rules saved with "always"
+	Suite    string   `json:"suite,omitempty"`    // the command saved with /verify
 }
 
 // Load returns the record for the workspace's real path, which is zero until

@@ -31,12 +31,17 @@ func task() []event.Record {
 		ran("go test ./...", 1, "--- FAIL: TestTotal\n    cart_test.go:8: got -1, want 3\nFAIL\n"),
 		edited(change("cart.go")),
 		edited(change("a.go"), change("b.go")),
-		event.Verifying{CallID: "go test ./..."}, ran("go test ./...", 0, "ok  \tshop\t0.01s\n"),
+		ownCheck(ran("go test ./...", 0, "ok  \tshop\t0.01s\n")),
 		event.TokenBudget{SystemPrompt: 1000, ToolSchemas: 2000, MessageHistory: 9000, User: 500, Replies: 2500, Results: 6000},
 		answer,
 		event.Receipt{Verification: event.VerificationPassed, Verifier: "go test ./...", ChangedFiles: []string{"cart.go"}},
 		event.TurnEnded{Outcome: event.Completed},
 	}
+}
+
+func ownCheck(call event.CallFinished) event.CallFinished {
+	call.CallID = event.CheckCall + "1"
+	return call
 }
 
 func tracker() event.TrackerUpdated {

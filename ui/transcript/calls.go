@@ -102,7 +102,7 @@ func (c *runningCall) show(tail string) {
 // finished adds the rows of a call that has its result.
 func (t *Transcript) finished(call event.CallFinished) {
 	result, h := call.Result, describe(call)
-	if t.checked(call) {
+	if event.IsCheckCall(call.CallID) {
 		h.verb = "Checked with"
 	}
 	switch {
@@ -122,11 +122,6 @@ func (t *Transcript) finished(call event.CallFinished) {
 	if len(result.Changes) > 0 {
 		t.edited(result.Changes)
 	}
-}
-
-// checked reports whether a call was vtcode's own check.
-func (t *Transcript) checked(call event.CallFinished) bool {
-	return call.CallID != "" && call.CallID == t.verifying
 }
 
 // denied reports whether the user refused a call.

@@ -32,9 +32,9 @@ type Transcript struct {
 	thought, reply markdown.Stream
 	running        []runningCall
 	answer         event.ApprovalResolved // the latest
-	verifying      string                 // the latest call that vtcode made by itself
 	questions      []event.Question       // the latest
 	receipt        *event.Receipt         // of this turn
+	inTurn         bool
 }
 
 // settled is the part of a transcript that a rewind takes back.
@@ -136,7 +136,7 @@ func (t *Transcript) Observe(e event.Entry) {
 func (t *Transcript) standsAlone(record event.Record) bool {
 	switch r := record.(type) {
 	case event.CallFinished:
-		return !t.checked(r) && !t.denied(r)
+		return !t.denied(r)
 	case event.Reply, event.JobEnded, event.TrackerUpdated:
 		return true
 	}
@@ -183,8 +183,6 @@ func (t *Transcript) observeCalls(record event.Record) {
 	switch r := record.(type) {
 	case event.ApprovalResolved:
 		t.answer = r
-	case event.Verifying:
-		t.verifying = r.CallID
 	case event.CallAdmitted:
 		t.running = append(t.running, newRunningCall(r))
 	case event.CallProgress:

@@ -36,6 +36,11 @@ func (t *Transcript) observeTurn(record event.Record) {
 		t.add(pager.Indented(theme.Muted, "Notes for carrying on are in "+r.Path)...)
 	case event.Receipt:
 		t.receipt = &r
+		if !t.inTurn {
+			t.showReceipt()
+		}
+	case event.TurnStarted:
+		t.inTurn = true
 	case event.TurnEnded:
 		t.ended(r)
 	case event.ContextReset:
@@ -61,16 +66,13 @@ func (t *Transcript) answered(r event.QuestionAnswered) {
 }
 
 func (t *Transcript) ended(end event.TurnEnded) {
-	t.running = nil
+	t.running, t.inTurn = nil, false
 	if end.Fallback {
 		t.keepStream()
 		t.reply.Write(end.Final)
 	}
 	t.keepStream()
-	if t.receipt != nil {
-		mark, style := verdict(*t.receipt)
-		t.say(mark, style, t.receipt.String())
-	}
+	t.showReceipt()
 	switch end.Outcome {
 	case event.Blocked:
 		t.say("■", theme.Warning, "Blocked: "+cmp.Or(end.Reason, "the task is unfinished"))
@@ -82,7 +84,14 @@ func (t *Transcript) ended(end event.TurnEnded) {
 	case event.Cancelled:
 		t.say("■", theme.Muted, "Cancelled")
 	}
-	t.receipt = nil
+}
+
+func (t *Transcript) showReceipt() {
+	if t.receipt != nil {
+		mark, style := verdict(*t.receipt)
+		t.say(mark, style, t.receipt.String())
+		t.receipt = nil
+	}
 }
 
 // verdict returns a mark for a receipt, so that colour is not all that tells them apart.
@@ -92,7 +101,7 @@ func verdict(r event.Receipt) (mark string, style theme.Style) {
 		return "✓", theme.Success
 	case event.VerificationFailed:
 		return "✗", theme.Failure
-	case event.Unverified, event.NoVerifier:
+	case event.FailedBefore, event.TestsChanged, event.Unverified, event.NoVerifier:
 		return "!", theme.Warning
 	}
 	return " ", theme.Muted

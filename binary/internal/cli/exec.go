@@ -14,7 +14,7 @@ import (
 type execOptions struct {
 	json, noVerify bool
 	resume, schema string
-	verify         []string
+	verify, accept []string
 	// sdk says that Codex's SDK is the caller.
 	sdk bool
 }
@@ -35,8 +35,9 @@ Exit codes: 0 completed, 1 error, 2 usage, 3 blocked, 130 interrupted.`,
 	flags := cmd.PersistentFlags()
 	flags.BoolVar(&o.json, "json", false, "print events on stdout, one JSON object a line")
 	p.flags.declareEvents(flags)
-	flags.StringArrayVar(&o.verify, "verify", nil, "exit 0 only if `COMMAND` passes after the last change")
-	flags.BoolVar(&o.noVerify, "no-verify", false, "do not insist that changes are checked")
+	flags.StringArrayVar(&o.verify, "verify", nil, "use `COMMAND` as the suite, which must pass")
+	flags.StringSliceVar(&o.accept, "accept", nil, "also exit 0 on these `OUTCOMES`: failed_before, tests_changed, unverified, failed")
+	flags.BoolVar(&o.noVerify, "no-verify", false, "skip the final check")
 	flags.StringVar(&o.schema, "output-schema", "", "answer in JSON that fits the JSON Schema in `FILE`")
 	p.declareCodex(flags, &o)
 
@@ -79,6 +80,9 @@ func (p *program) exec(ctx context.Context, o execOptions, args []string) (err e
 			config.Flag{Name: "--verify", Key: verification + "enabled", Value: "true"})
 	case o.noVerify:
 		options.Flags = append(options.Flags, config.Flag{Name: "--no-verify", Key: verification + "enabled", Value: "false"})
+	}
+	for _, outcome := range o.accept {
+		options.Flags = append(options.Flags, config.Flag{Name: "--accept", Key: verification + "accept", Value: outcome})
 	}
 	if o.schema != "" && missing(o.schema) {
 		return usagef("--output-schema %s: there is no such file", o.schema)

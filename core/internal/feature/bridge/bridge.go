@@ -87,9 +87,6 @@ type (
 	// Printed is more of such a call's output.
 	Printed struct{ ID, Text string }
 
-	// Typed says that the model sent input to such a call.
-	Typed struct{ ID string }
-
 	// Finished is the end of such a call, and may be all that is heard of it.
 	Finished struct {
 		Own
@@ -110,7 +107,6 @@ func (Hosted) event()   {}
 func (Asked) event()    {}
 func (Started) event()  {}
 func (Printed) event()  {}
-func (Typed) event()    {}
 func (Finished) event() {}
 func (Retrying) event() {}
 func (Ended) event()    {}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -24,39 +23,24 @@ const (
 
 // progress is how one of the program's own calls stands.
 type progress struct {
-	// changing says that it is running and is no inspection.
-	changing bool
-	// doubtful says that its exit code proves nothing: it was typed into, or
-	// began while another call might be changing files.
-	doubtful bool
 	// logged says that it has a result in the log, and left that it ran on after that.
 	logged, left bool
 }
 
 // track notes an event as it arrives, which may be well before it is logged.
 func (t *turn) track(e Event) {
-	see := func(own Own, running bool) {
-		p := t.calls[own.Call.ID]
-		if p == nil {
-			p = &progress{}
-			for _, other := range t.calls {
-				p.doubtful = p.doubtful || other.changing
-			}
-			t.calls[own.Call.ID] = p
+	see := func(own Own) {
+		if t.calls[own.Call.ID] == nil {
+			t.calls[own.Call.ID] = &progress{}
 		}
-		p.changing = running && own.Effect.Class != event.Inspection
 	}
 	switch e := e.(type) {
 	case Asked:
-		see(e.Own, true)
+		see(e.Own)
 	case Started:
-		see(e.Own, true)
+		see(e.Own)
 	case Finished:
-		see(e.Own, false)
-	case Typed:
-		if p := t.calls[e.ID]; p != nil {
-			p.doubtful = true
-		}
+		see(e.Own)
 	case Ended:
 		t.ended = true
 	}
@@ -121,7 +105,6 @@ func (t *turn) decide(ctx context.Context, a Asked) error {
 	if t.steer(ctx, !admitted); admitted {
 		return nil
 	}
-	p.changing = false
 	return a.Answer(ctx, result.Text())
 }
 
@@ -131,18 +114,15 @@ func (t *turn) witness(ctx context.Context, own Own, ended *event.Result) error 
 	p := t.calls[own.Call.ID]
 	switch {
 	case p.left && ended != nil:
-		// What has happened since it began is unknown, so its end is no check.
 		own.Effect = event.Effect{Class: event.Inspection, Title: "Ended: " + own.Effect.Title}
 	case p.logged:
 		return nil
-	case own.Effect.Class == event.Mutation:
-		t.doubtCheck()
 	}
 	p.logged, p.left = true, false
 	var failure error
 	run := func(ctx context.Context, show func(string)) (result event.Result) {
 		if ended != nil {
-			return t.weigh(own, *ended)
+			return t.bound(*ended)
 		}
 		result, failure = t.await(ctx, own, show)
 		return result
@@ -152,16 +132,6 @@ func (t *turn) witness(ctx context.Context, own Own, ended *event.Result) error 
 		t.steer(ctx, false)
 	}
 	return err
-}
-
-// doubtCheck voids a check that an unasked change follows. The program runs
-// ahead of the log, so that change may have been found on disk before the check
-// was recorded, and would then pass for checked.
-func (t *turn) doubtCheck() {
-	if l := t.runtime.now(); t.checked && l.changes > t.changes {
-		t.out.Record(event.FilesChanged{Code: true, Checks: slices.Clone(l.due)})
-	}
-	t.checked = false
 }
 
 // await returns the result of a running call. The log has one call at a time,
@@ -186,7 +156,7 @@ func (t *turn) await(ctx context.Context, own Own, show func(string)) (event.Res
 			continue
 		}
 		if f, ok := e.(Finished); ok && f.Call.ID == own.Call.ID {
-			return t.weigh(own, f.Result), nil
+			return t.bound(f.Result), nil
 		}
 		switch e := e.(type) {
 		case nil:
@@ -212,27 +182,9 @@ func (t *turn) await(ctx context.Context, own Own, show func(string)) (event.Res
 	return event.Result{Status: event.StatusSuccess, Header: prompts.Text("left_running"), Output: printed.Tail(tailLines)}, nil
 }
 
-// weigh bounds a result, and leaves an exit code where the gate reads it only if
-// it proves what the same exit code would from vtcode's own run of the command.
-func (t *turn) weigh(own Own, result event.Result) event.Result {
+// bound spools a result's output if that is too long.
+func (t *turn) bound(result event.Result) event.Result {
 	preview := t.Spools.Bound(result.Output, maxOutput)
 	result.Header, result.Output = strings.TrimSpace(result.Header+"\n"+preview.Header()), preview.Text
-	if result.Process == nil {
-		return result
-	}
-	verifiers := []string{t.Required}
-	for _, check := range t.runtime.now().checks {
-		verifiers = append(verifiers, check.Command)
-	}
-	e := own.Effect
-	command := shell.Analyze(e.Command, "", slices.DeleteFunc(verifiers, func(s string) bool { return s == "" })...)
-	code := result.Process.ExitCode
-	switch {
-	case code == nil || len(command.Checks) == 0 && e.Command != t.Required:
-	case e.Dir == "" || command.Run != e.Command || t.calls[own.Call.ID].doubtful:
-		result.Process.ExitCode = nil
-	case *code == 0:
-		t.checked = true
-	}
 	return result
 }

@@ -3,7 +3,6 @@ package bridge
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -26,12 +25,6 @@ type ledger struct {
 	// owed counts the parts of unsent up to the last that the user wrote, and
 	// pressing up to the last that should change the model's next step.
 	owed, pressing int
-	// checks are the project verifiers of every change so far, and changes
-	// counts the times that code was found changed.
-	checks  []event.Check
-	changes int
-	// due are the verifiers of the changes since the step began.
-	due []event.Check
 }
 
 func (l *ledger) Observe(r event.Record) {
@@ -55,21 +48,6 @@ func (l *ledger) Observe(r event.Record) {
 		}
 	case event.Rewound, event.ContextReset:
 		l.forget()
-	case event.FilesChanged:
-		l.noteChanges(r)
-	}
-}
-
-func (l *ledger) noteChanges(r event.FilesChanged) {
-	if r.Code {
-		l.changes++
-	}
-	for _, check := range r.Checks {
-		for _, list := range []*[]event.Check{&l.checks, &l.due} {
-			if !slices.Contains(*list, check) {
-				*list = append(*list, check)
-			}
-		}
 	}
 }
 

@@ -21,8 +21,6 @@ type Plan struct {
 	// Job needs no model or effort, and has only those of its tools that the
 	// program is offered.
 	Job
-	// Required is the command that alone counts as a check, if there is one.
-	Required string
 	// Filters wrap the step as they would a model.
 	Filters []func(llm.Model) llm.Model
 	Spools  spool.Folder
@@ -67,8 +65,7 @@ func (r *Runtime) Step(ctx context.Context, out runloop.Output) (event.Reply, er
 	if last := r.now().segment; last.Source != info.Source || last.Effort != info.Effort || last.System != plan.Instructions {
 		out.Record(event.SegmentStarted{Source: info.Source, Effort: info.Effort, System: plan.Instructions, Tools: plan.Tools})
 	}
-	r.ledger.due = nil
-	var model llm.Model = &step{runtime: r, Plan: plan, out: out, changes: r.ledger.changes}
+	var model llm.Model = &step{runtime: r, Plan: plan, out: out}
 	for _, wrap := range plan.Filters {
 		model = wrap(model)
 	}
@@ -83,10 +80,6 @@ type step struct {
 	out runloop.Output
 	// held is what the program has said since the last reply was recorded.
 	held event.Reply
-	// changes is the ledger's count as the step began.
-	changes int
-	// checked says that the last thing to count was a check that passed.
-	checked bool
 }
 
 func (s *step) Info() llm.Info { return s.Model.info }

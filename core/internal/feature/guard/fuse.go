@@ -18,9 +18,7 @@ func (f *fuse) Observe(r event.Record) {
 	case event.Reply:
 		f.counted = false
 	case event.FilesChanged:
-		if r.Code {
-			f.total = 0
-		}
+		f.total = 0
 	case event.CallFinished:
 		switch c := f.batch.find(r.CallID); {
 		case c == nil || r.Result.Status == event.StatusCancelled:

@@ -69,6 +69,9 @@ func (l *limits) Observe(r event.Record) {
 }
 
 func (l *limits) Decide(at policy.Point) (v policy.Verdict) {
+	if call, ok := at.(policy.BeforeCall); ok && event.IsCheckCall(call.Call.ID) {
+		return policy.Verdict{} // the limits are the model's
+	}
 	if _, ending := at.(policy.TurnEnding); l.ToolsOff && !ending {
 		return l.synthesis(at)
 	}

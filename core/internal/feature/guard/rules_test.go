@@ -67,7 +67,7 @@ func TestWhatEarnsANoticeOrAStop(t *testing.T) {
 		live      = event.Result{Status: event.StatusSuccess, Process: &event.Process{Session: "1"}}
 		command   = ran("", event.Effect{Class: event.Mutation}, line)
 		refusals  = slices.Repeat(slices.Concat(times(3, event.Effect{}, failed), command), 3)
-		code      = records{event.FilesChanged{Code: true}}
+		code      = records{event.FilesChanged{}}
 		rereading = times(12, reading, line)
 		ended     = event.Result{Status: event.StatusSuccess, Process: &event.Process{Session: "1", ExitCode: new(0)}}
 		spooled   = event.Result{Status: event.StatusSuccess, Output: "a line", Process: &event.Process{SpoolPath: "f"}}
@@ -89,7 +89,6 @@ func TestWhatEarnsANoticeOrAStop(t *testing.T) {
 		"waits on a live command":       {[]records{slices.Repeat(ran("", waiting, live), 20)}, ""},
 		"refusals that add up":          {[]records{refusals, refusals}, "stop"},
 		"with an edit between":          {[]records{refusals, code, refusals}, ""},
-		"with only prose between":       {[]records{refusals, {event.FilesChanged{}}, refusals}, "stop"},
 		"with a check that passes":      {[]records{refusals, ran("", event.Effect{Class: event.Verifier}, line), refusals}, ""},
 		"with one that fails":           {[]records{refusals, ran("", event.Effect{Class: event.Verifier}, failed), refusals}, "stop"},
 		"reading the same lines":        {[]records{rereading, rereading[:3]}, "repeated_evidence stop"},

@@ -52,7 +52,6 @@ type Hooks struct {
 
 	standing      policy.Standing
 	sentBack      policy.Allowance
-	recheck       policy.Allowance
 	stopHasSpoken bool // in this turn
 
 	// running lets one event's hooks run at a time, so that each change on
@@ -71,7 +70,6 @@ func New(c Config) *Hooks {
 	return &Hooks{
 		Config:   c,
 		sentBack: policy.Allowance{Rule: "stop_hook", Limit: 1},
-		recheck:  policy.Allowance{Rule: "hook_changed_code", Limit: 1},
 	}
 }
 
@@ -81,13 +79,12 @@ func (h *Hooks) fire(ctx context.Context, at int, value string, in input) answer
 	return h.runAll(ctx, k, k.matching(value, in))
 }
 
-// fireWatched is fire for the hooks that may undo a check. It also returns what
-// they changed.
-func (h *Hooks) fireWatched(ctx context.Context, at int, value string, in input) (a answer, changed event.FilesChanged) {
+// fireWatched is fire for the hooks whose changes to files are recorded.
+func (h *Hooks) fireWatched(ctx context.Context, at int, value string, in input) (a answer) {
 	k := kinds(h.Settings())[at]
 	hooks := k.matching(value, in)
 	if len(hooks) == 0 {
-		return a, changed
+		return a
 	}
 	h.running.Lock()
 	defer h.running.Unlock()
@@ -106,10 +103,7 @@ func (h *Hooks) fireWatched(ctx context.Context, at int, value string, in input)
 		run = func() event.Result { return stage(ctx, call, effect, inner) }
 	}
 	run()
-	if last, _ := store.Last[event.FilesChanged](h.Log); last.CallID == call.ID {
-		changed = last
-	}
-	return a, changed
+	return a
 }
 
 func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -41,8 +40,7 @@ func (h *Hooks) Intake(ctx context.Context, opening []event.Record) []event.Reco
 func (h *Hooks) steer(ctx context.Context, v policy.Verdict) policy.Verdict {
 	var a answer
 	v.Records, a = screen(v.Records, func(text string) answer {
-		a, _ := h.fireWatched(ctx, promptSubmit, text, input{Prompt: &text})
-		return a
+		return h.fireWatched(ctx, promptSubmit, text, input{Prompt: &text})
 	})
 	if ctx.Err() != nil && a.refusal != "" {
 		return policy.Verdict{} // the messages stay queued
@@ -79,22 +77,13 @@ func screen(records []event.Record, judge func(text string) answer) (kept []even
 	return kept, all
 }
 
-// End runs the hooks of the session's end, if it ever started. A change that
-// they make to code takes back the last turn's pass.
+// End runs the hooks of the session's end, if it ever started.
 func (h *Hooks) End(ctx context.Context) error {
 	if !h.started.Load() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endPatience)
 	defer cancel()
-	_, changed := h.fireWatched(ctx, sessionEnd, "exit", input{Reason: "exit"})
-	receipt, _ := store.Last[event.Receipt](h.Log)
-	if !changed.Code || receipt.Verification != event.VerificationPassed {
-		return nil
-	}
-	receipt.Verification, receipt.ChangedFiles = event.Unverified, nil
-	for _, c := range changed.Changes {
-		receipt.ChangedFiles = append(receipt.ChangedFiles, c.Path)
-	}
-	return h.Log.Append(receipt)
+	h.fireWatched(ctx, sessionEnd, "exit", input{Reason: "exit"})
+	return nil
 }

@@ -15,11 +15,9 @@ import (
 func (h *Hooks) Observe(r event.Record) {
 	h.standing.Observe(r)
 	h.sentBack.Observe(r)
-	h.recheck.Observe(r)
 	switch r := r.(type) {
 	case event.TurnStarted:
 		h.sentBack.Refill()
-		h.recheck.Refill()
 		h.stopHasSpoken = false
 	case event.CallAdmitted:
 		h.sentBack.Refill()
@@ -63,7 +61,7 @@ func (h *Hooks) beforeCompact(ctx context.Context, trigger event.Trigger) {
 	if trigger != event.TriggerManual {
 		trigger = event.TriggerAuto
 	}
-	a, _ := h.fireWatched(ctx, preCompact, string(trigger), input{Trigger: string(trigger)})
+	a := h.fireWatched(ctx, preCompact, string(trigger), input{Trigger: string(trigger)})
 	if trigger == event.TriggerAuto { // otherwise there may be no turn to end
 		h.postpone(a.halted())
 	}
@@ -74,7 +72,7 @@ func callInput(call event.Call, e event.Effect) input {
 }
 
 func (h *Hooks) beforeCall(ctx context.Context, at policy.BeforeCall, v policy.Verdict) policy.Verdict {
-	a, _ := h.fireWatched(ctx, preToolUse, at.Call.Name, callInput(at.Call, at.Effect))
+	a := h.fireWatched(ctx, preToolUse, at.Call.Name, callInput(at.Call, at.Effect))
 	switch {
 	case ctx.Err() != nil:
 		v = tighten(v, policy.Verdict{Action: policy.Deny, Status: event.StatusCancelled, Reason: "the turn was interrupted"})
@@ -102,51 +100,29 @@ func (h *Hooks) Stage(ctx context.Context, call event.Call, e event.Effect, run 
 	for _, change := range result.Changes {
 		in.ToolResponse.ChangedFiles = append(in.ToolResponse.ChangedFiles, change.Path)
 	}
-	a, changed := h.fireWatched(ctx, postToolUse, call.Name, in)
+	a := h.fireWatched(ctx, postToolUse, call.Name, in)
 	v := a.halted()
 	v.Records = notices(strings.TrimSpace(a.refusal + "\n" + a.context))
-	if changed.Code && result.Process != nil {
-		// The log has the changes ahead of the command's result, where a check
-		// that passed would seem to cover them.
-		changed.Changes = nil
-		v.Records = append(v.Records, changed)
-	}
 	h.postpone(v)
 	return result
 }
 
 // beforeStop lets the stop hooks send the model back, once between two calls.
 func (h *Hooks) beforeStop(ctx context.Context, final string, v policy.Verdict) policy.Verdict {
-	a, changed := h.fireWatched(ctx, stop, "", input{StopActive: new(h.stopHasSpoken), LastMessage: final})
-	prompt := func(allowance *policy.Allowance, text string, otherwise policy.Verdict) policy.Verdict {
-		if h.standing.ToolsOff || v.Action == policy.WrapUp {
-			return otherwise
-		}
-		return allowance.Prompt(text, otherwise)
-	}
+	a := h.fireWatched(ctx, stop, "", input{StopActive: new(h.stopHasSpoken), LastMessage: final})
 	var by policy.Verdict
 	switch {
 	case a.halt != "":
 		by = a.halted()
 	case a.refusal != "":
-		blocked := policy.Verdict{Action: policy.Block, Reason: "a stop hook is not satisfied: " + a.refusal, Limit: event.LimitUser}
-		by = prompt(&h.sentBack, prompts.Text("stop_hook", a.refusal), blocked)
-	case changed.Code:
-		// The policies decided before the change. The receipt sees it in any case.
-		by = prompt(&h.recheck, prompts.Text("hook_changed_code", changedPaths(changed)), by)
+		by = policy.Verdict{Action: policy.Block, Reason: "a stop hook is not satisfied: " + a.refusal, Limit: event.LimitUser}
+		if !h.standing.ToolsOff && v.Action != policy.WrapUp {
+			by = h.sentBack.Prompt(prompts.Text("stop_hook", a.refusal), by)
+		}
 	}
 	if by.Action == policy.Block && v.Action == policy.WrapUp {
 		by.Action = policy.Halt // which alone outranks it
 	}
 	by.Final, by.Records = final, append(by.Records, notices(a.context)...)
 	return tighten(v, by)
-}
-
-func changedPaths(changed event.FilesChanged) string {
-	const named = 10
-	var paths []string
-	for _, c := range changed.Changes[:min(len(changed.Changes), named)] {
-		paths = append(paths, c.Path)
-	}
-	return cmp.Or(strings.Join(paths, ", "), "files")
 }

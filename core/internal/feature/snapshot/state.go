@@ -166,3 +166,15 @@ func (p *rawPath) UnmarshalText(text []byte) error {
 	*p = rawPath(path)
 	return err
 }
+
+// Then returns the change that c and a later one make together.
+func (c Change) Then(later Change) Change {
+	c.after = later.after
+	return c
+}
+
+// Differs reports whether the change leaves the path other than it was.
+func (c Change) Differs() bool { return c.before.State != c.after }
+
+// Mode returns the mode that the change leaves the path with.
+func (c Change) Mode() fs.FileMode { return c.after.Mode }

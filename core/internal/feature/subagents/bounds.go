@@ -14,15 +14,15 @@ import (
 // copies of its own that read that log. They can only refuse, and record nothing.
 type Bounds struct {
 	Role Role
-	// Log is the session's. Observers, Budget, Rules and Gate all see it.
+	// Log is the session's. Observers, Budget, Rules and Pacing all see it.
 	Log       *store.Log
 	Observers []event.Observer
-	// Budget judges requests. Rules, Gate and Shared judge calls.
+	// Budget judges requests. Rules, Pacing and Shared judge calls.
 	Budget policy.Policy
 	Rules  []policy.Policy
-	// Gate also sees the subagent's batches, so that they pile up, and are
-	// checked, as the session's own would be.
-	Gate policy.Policy
+	// Pacing also sees the subagent's batches, so that they count
+	// as the session's own would be.
+	Pacing policy.Policy
 	// Shared are the session's very own, which have seen its log already.
 	Shared []policy.Policy
 
@@ -40,7 +40,7 @@ func (b *Bounds) catchUp() {
 		for _, o := range b.Observers {
 			o.Observe(r)
 		}
-		for _, p := range append([]policy.Policy{b.Budget, b.Gate}, b.Rules...) {
+		for _, p := range append([]policy.Policy{b.Budget, b.Pacing}, b.Rules...) {
 			p.Observe(r)
 		}
 	})
@@ -54,13 +54,13 @@ func (b *Bounds) Observe(r event.Record) {
 	b.catchUp()
 	switch r := r.(type) {
 	case event.Reply:
-		b.Gate.Observe(r)
+		b.Pacing.Observe(r)
 	case event.CallAdmitted:
 		r.CallID = b.Role.Call(r.CallID)
-		b.Gate.Observe(r)
+		b.Pacing.Observe(r)
 	case event.CallFinished:
 		r.CallID = b.Role.Call(r.CallID)
-		b.Gate.Observe(r)
+		b.Pacing.Observe(r)
 	}
 }
 
@@ -75,7 +75,7 @@ func (b *Bounds) Decide(at policy.Point) (v policy.Verdict) {
 	case b.Role.ReadOnly && !readsOnly(call.Effect):
 		v = policy.Verdict{Action: policy.Deny, Reason: prompts.Text("subagent_read_only")}
 	default:
-		v = policy.Decide(append(append([]policy.Policy{b.Gate}, b.Rules...), b.Shared...), at)
+		v = policy.Decide(append(append([]policy.Policy{b.Pacing}, b.Rules...), b.Shared...), at)
 	}
 	v.Records = nil
 	return v

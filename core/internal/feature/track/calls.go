@@ -1,7 +1,6 @@
 package track
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -32,7 +31,6 @@ func (t *Tracker) edit(ctx context.Context, by cause, paths []string, run func()
 	ctx = context.WithoutCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	by.ignored = t.ignoredOf(ctx, paths)
 	changes := t.tree.Edit(paths, func() { result = run() })
 	by.reported = result.Changes
 	t.record(ctx, by, changes, nil)
@@ -42,7 +40,7 @@ func (t *Tracker) edit(ctx context.Context, by cause, paths []string, run func()
 // causeOf reports whether a call can change anything. Waiting on a command does
 // whatever the running commands do.
 func (t *Tracker) causeOf(call event.Call, e event.Effect) (by cause, watched bool) {
-	by = cause{callID: call.ID, class: e.Class, dir: e.Dir}
+	by = cause{callID: call.ID, class: e.Class}
 	if e.Session != "" && e.Input == "" {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -50,14 +48,6 @@ func (t *Tracker) causeOf(call event.Call, e event.Effect) (by cause, watched bo
 		return by, len(t.commands.live) > 0
 	}
 	return by, e.Class != event.Inspection
-}
-
-func (t *Tracker) ignoredOf(ctx context.Context, paths []string) map[string]bool {
-	ignored := map[string]bool{}
-	for _, path := range paths {
-		ignored[path] = t.tree.Ignores(ctx, path)
-	}
-	return ignored
 }
 
 // watch records what changes on disk while work runs, even if it is cancelled.
@@ -70,9 +60,10 @@ func (t *Tracker) watch(ctx context.Context, by cause, work func()) {
 	t.commands.prune()
 	if changes, err := t.tree.Refresh(ctx); active {
 		t.record(ctx, earlier, changes, err)
+	} else {
+		t.history = append(t.history, changes...)
 	}
 	t.catchUp()
-	t.finder.Note(cmp.Or(by.dir, string(t.Tree.Workspace)))
 	t.commands.calls = append(t.commands.calls, &by)
 	t.tree.Expose(true)
 	t.mu.Unlock()
@@ -82,19 +73,20 @@ func (t *Tracker) watch(ctx context.Context, by cause, work func()) {
 		defer t.mu.Unlock()
 		t.commands.calls = slices.DeleteFunc(t.commands.calls, func(c *cause) bool { return c == &by })
 		t.commands.ran = true
-		t.scan(ctx, t.commands.blame(by))
+		_ = t.scan(ctx, t.commands.blame(by))
 		t.outlast(ctx)
 	}()
 	work()
 }
 
 // scan records what has changed since the last look.
-func (t *Tracker) scan(ctx context.Context, by cause) {
+func (t *Tracker) scan(ctx context.Context, by cause) error {
 	t.catchUp()
 	t.commands.prune() // first, so that the scan sees the last thing that they did
 	changes, err := t.tree.Scan(ctx)
 	t.record(ctx, by, changes, err)
 	t.tree.Expose(t.commands.active())
+	return err
 }
 
 // Sweep records what commands have changed in the background, if any could have.
@@ -102,7 +94,7 @@ func (t *Tracker) Sweep(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.commands.active() && !t.isClosed() {
-		t.scan(context.WithoutCancel(ctx), t.commands.background())
+		_ = t.scan(context.WithoutCancel(ctx), t.commands.background())
 	}
 }
 
@@ -131,7 +123,7 @@ func (r runtime) Step(ctx context.Context, out runloop.Output) (reply event.Repl
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.catchUp(); t.commands.active() || t.Unattended && t.commands.ran {
-		t.scan(context.WithoutCancel(ctx), t.commands.background())
+		_ = t.scan(context.WithoutCancel(ctx), t.commands.background())
 	}
 	return reply, nil
 }

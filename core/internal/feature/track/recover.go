@@ -1,12 +1,9 @@
 package track
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/gate"
 )
 
 // Recover records what the calls of the session's last process changed, if that
@@ -22,24 +19,19 @@ func (t *Tracker) Recover(ctx context.Context) {
 	watched := t.tree.Exposed()
 	t.tree.Expose(false)
 
-	var dirs []string
-	var edits []event.FileChange
+	if watched {
+		return
+	}
+	var lost event.FilesChanged
 	for _, effect := range t.lost.effects {
-		if effect.Class == event.Mutation && len(effect.Writes) == 0 && !watched {
-			dirs = append(dirs, cmp.Or(effect.Dir, string(t.Tree.Workspace)))
-		}
+		lost.Unknown = lost.Unknown || effect.Class == event.Mutation && len(effect.Writes) == 0
 		for _, path := range effect.Writes {
-			name := t.Tree.Workspace.Show(path)
-			if !watched {
-				edits = append(edits, event.FileChange{Path: name, Kind: event.FileUpdated})
-			}
-			if !gate.IsProse(name) && !t.tree.Ignores(ctx, path) {
-				dirs = append(dirs, filepath.Dir(path))
-			}
+			lost.Changes = append(lost.Changes, event.FileChange{Path: t.Tree.Workspace.Show(path), Kind: event.FileUpdated})
+			lost.Unknown = true
 		}
 	}
-	if len(dirs)+len(edits) > 0 {
-		t.append(event.FilesChanged{Changes: edits, Code: len(dirs) > 0, Checks: t.checks(ctx, dirs, nil)})
+	if lost.Unknown {
+		t.append(lost)
 	}
 }
 

@@ -244,28 +244,27 @@ func (t *Tracker) Rewind(ctx context.Context, r Rewind) (restored []string, err 
 func (t *Tracker) restore(ctx context.Context, r Rewind) ([]string, error) {
 	all, err := t.plan(r.Turn)
 	var plan []snapshot.Restoration
-	var targets []string
 	for _, step := range all {
 		switch name := t.Tree.Workspace.Show(step.Path); {
 		case step.Lost != "" || slices.Contains(r.Keep, name):
 		case step.Conflict && !r.Settles(name):
 			return nil, fmt.Errorf("%s may hold your own changes, so no file was restored: say whether to overwrite it", name)
 		default:
-			plan, targets = append(plan, step), append(targets, step.Path)
+			plan = append(plan, step)
 		}
 	}
 	if len(plan) == 0 {
 		return nil, err
 	}
 	t.catchUp()
-	id, by := t.newID(), cause{class: event.Mutation, ignored: t.ignoredOf(ctx, targets)}
+	id, by := t.newID(), cause{class: event.Mutation}
 	made, err := t.tree.Restore(ctx, plan, t.Store.Create(id), func() error {
 		return t.Log.Append(event.FilesRestored{Turn: max(r.Turn, 0), Snapshot: id})
 	})
 	if len(made) == 0 {
 		return nil, err
 	}
-	changed := t.describe(ctx, by, made)
+	changed := t.describe(by, made)
 	t.append(changed)
 	t.prune()
 	return paths(changed.Changes), err

@@ -6,21 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/gate"
 	"github.com/vtcode-go/vtcode/core/internal/feature/snapshot"
-	"github.com/vtcode-go/vtcode/core/internal/feature/verifier"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
-	"github.com/vtcode-go/vtcode/core/internal/system/git"
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
-	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 // Config says what a tracker watches, and where it reports.
@@ -30,8 +23,6 @@ type Config struct {
 	Store   snapshot.Store
 	Log     *store.Log
 	Session string
-	// Path is the PATH of commands.
-	Path string
 	// Settings returns them as they now stand.
 	Settings func() config.Agent
 	// Unattended says that nobody is there to notice a change that comes late.
@@ -44,8 +35,8 @@ type Tracker struct {
 
 	mu       sync.Mutex
 	tree     *snapshot.Tree
-	finder   verifier.Finder
-	observed int64 // the last entry that catchUp has read
+	history  []snapshot.Change // all that this process has found
+	observed int64             // the last entry that catchUp has read
 	lost     lostCalls
 	writer   *snapshot.Writer // of this turn, once it has changed something
 	restored bool             // a restore has begun, so the next changes are its own
@@ -56,14 +47,13 @@ type Tracker struct {
 
 // New returns a tracker, which touches nothing until a call may change something.
 func New(c Config) *Tracker {
-	ws, copies := c.Tree.Workspace, c.Tree.Copies
+	copies := c.Tree.Copies
 	c.Tree.Dir = c.Store.TreeDir(c.Session)
 	c.Tree.Copies = func(path string) bool {
-		return (c.Settings().Checkpointing.Enabled || verifier.Decides(path)) && copies(path)
+		return c.Settings().Checkpointing.Enabled && copies(path)
 	}
 	return &Tracker{
 		Config: c, tree: snapshot.NewTree(c.Tree), closed: make(chan struct{}),
-		finder: verifier.Finder{Workspace: ws, Root: tool.Workspace(git.Root(string(ws))), Path: c.Path},
 	}
 }
 
@@ -74,10 +64,6 @@ type cause struct {
 	class event.Class
 	// unsure says that no call was running, so it may have been the user.
 	unsure bool
-	// dir is where a command ran.
-	dir string
-	// ignored has the paths, among an edit's, that a scan would not have seen.
-	ignored map[string]bool
 	// reported are the changes as an edit tool told them.
 	reported []event.FileChange
 }
@@ -85,7 +71,6 @@ type cause struct {
 // catchUp reads what is new in the log. The caller holds t.mu, as for all below.
 func (t *Tracker) catchUp() {
 	t.Log.CatchUp(&t.observed, func(record event.Record) {
-		t.finder.Observe(record)
 		t.lost.Observe(record)
 		switch r := record.(type) {
 		case event.TurnStarted:
@@ -111,15 +96,16 @@ func (t *Tracker) record(ctx context.Context, by cause, changes []snapshot.Chang
 	if errors.Is(err, snapshot.ErrTooLarge) {
 		t.Tree.Warn("This workspace has too many files to watch, so every command counts as a change to code and /rewind undoes only edits. Start vtcode in a project's own folder.")
 		if by.class == event.Mutation && !by.unsure {
-			t.append(event.FilesChanged{CallID: by.callID, Code: true, Checks: t.checks(ctx, []string{by.dir, string(t.Tree.Workspace)}, nil)})
+			t.append(event.FilesChanged{CallID: by.callID, Unknown: true})
 		}
 	}
 	if len(changes) == 0 {
 		return
 	}
+	t.history = append(t.history, changes...)
 	// A check seldom writes to the project, and people go on editing while one runs.
 	t.save(ctx, changes, by.unsure || by.class == event.Verifier)
-	if changed := t.describe(ctx, by, changes); len(changed.Changes) > 0 {
+	if changed := t.describe(by, changes); len(changed.Changes) > 0 {
 		t.append(changed)
 	}
 }
@@ -153,10 +139,9 @@ func (t *Tracker) prune() {
 	t.Store.Prune(keep.MaxSnapshots, time.Duration(keep.MaxAgeDays)*24*time.Hour)
 }
 
-// describe returns the record of changes, with what they mean to the gate.
-func (t *Tracker) describe(ctx context.Context, by cause, changes []snapshot.Change) event.FilesChanged {
+// describe returns the record of changes.
+func (t *Tracker) describe(by cause, changes []snapshot.Change) event.FilesChanged {
 	r := event.FilesChanged{CallID: by.callID}
-	var dirs []string
 	for _, c := range changes {
 		change := event.FileChange{Path: t.Tree.Workspace.Show(c.Path), Kind: c.Kind()}
 		// Ignoring a log is how to stop a check or a server from counting as a change.
@@ -167,33 +152,8 @@ func (t *Tracker) describe(ctx context.Context, by cause, changes []snapshot.Cha
 			change.Added, change.Removed = by.reported[i].Added, by.reported[i].Removed
 		}
 		r.Changes = append(r.Changes, change)
-		if !by.ignored[c.Path] && !gate.IsProse(change.Path) && (by.class != event.Verifier || change.Kind != event.FileAdded) {
-			dirs = append(dirs, filepath.Dir(c.Path))
-		}
-	}
-	if r.Code = len(dirs) > 0; r.Code {
-		r.Checks = t.checks(ctx, dirs, changes)
 	}
 	return r
-}
-
-// checks returns the project verifiers of the folders in which changes were made.
-func (t *Tracker) checks(ctx context.Context, dirs []string, changes []snapshot.Change) []event.Check {
-	if override := strings.TrimSpace(t.Settings().Harness.Verification.DefaultVerifierOverride); override != "" {
-		if shell.Analyze(override, "", override).Chain {
-			return []event.Check{{Command: override, Dir: string(t.Tree.Workspace)}}
-		}
-		t.Tree.Warn("default_verifier_override is ignored: it must be one plain command, or several joined by &&.")
-	}
-	deciding := slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return c.Kind() == "" || !verifier.Decides(c.Path) })
-	before := map[string][]byte{}
-	for _, c := range deciding {
-		if before[c.Path] = nil; c.Kind() != event.FileAdded {
-			before[c.Path] = []byte{} // if no copy was kept, it was there all the same
-		}
-	}
-	t.tree.Before(ctx, deciding, func(c snapshot.Change, data []byte) { before[c.Path] = data })
-	return t.finder.Find(dirs, before)
 }
 
 // Close records what commands that are still running have done, and removes the

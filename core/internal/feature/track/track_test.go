@@ -39,7 +39,7 @@ func TestRuntimeThatEditsByItselfIsWatched(t *testing.T) {
 	tracker := newTracker(t, ws)
 	_, err := tracker.Runtime(editingRuntime{edit: func() { testtree.Tree{"a.c": "new"}.Write(t, ws) }}, true).Step(t.Context(), runloop.Output{})
 	testtree.Must(t, err)
-	if changed, _ := store.Last[event.FilesChanged](tracker.Log); !changed.Code {
+	if changed, _ := store.Last[event.FilesChanged](tracker.Log); len(changed.Changes) != 1 {
 		t.Errorf("recorded %+v", changed)
 	}
 	_, err = tracker.Rewind(t.Context(), Rewind{Turn: 1, Files: true})
@@ -48,14 +48,14 @@ func TestRuntimeThatEditsByItselfIsWatched(t *testing.T) {
 	}
 }
 
-func TestEditOutsideTheWorkspaceIsSavedButIsNotCode(t *testing.T) {
+func TestEditOutsideTheWorkspaceIsSaved(t *testing.T) {
 	added := testtree.Tree{"a.c": "old"}.Make(t)
 	tracker := newTracker(t, testtree.Tree{}.Make(t))
 	tracker.Stage(t.Context(), event.Call{ID: "1"}, event.Effect{Class: event.Mutation, Writes: []string{added.Abs("a.c")}}, func() event.Result {
 		testtree.Tree{"a.c": "new"}.Write(t, added)
 		return event.Result{}
 	})
-	if changed, _ := store.Last[event.FilesChanged](tracker.Log); changed.Code || len(changed.Changes) != 1 {
+	if changed, _ := store.Last[event.FilesChanged](tracker.Log); len(changed.Changes) != 1 {
 		t.Errorf("recorded %+v", changed)
 	}
 	_, err := tracker.Rewind(t.Context(), Rewind{Turn: 1, Files: true})

@@ -16,8 +16,8 @@ import (
 type Facts struct {
 	Workspace    string
 	Instructions []Instructions
-	// Memory, Skills, Mode and Deferred are whole sections, or empty.
-	Memory, Skills, Mode, Deferred string
+	// These are whole sections, or empty.
+	Memory, Skills, Check, Mode, Deferred string
 	// Sandboxed, ReadOnly and Network describe what commands can do.
 	Sandboxed, ReadOnly, Network bool
 	Unattended                   bool
@@ -34,7 +34,7 @@ func Build(f Facts) string {
 		sections = append(sections, prompts.Text("instructions", i.Path, i.Text))
 	}
 	tools := prompts.Text("tools", strings.Join(f.EditTools, " or "))
-	sections = append(sections, f.Memory, f.Skills, limits(f), f.Mode, tools, f.Deferred)
+	sections = append(sections, f.Memory, f.Skills, limits(f), f.Check, f.Mode, tools, f.Deferred)
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n\n")
 }
 

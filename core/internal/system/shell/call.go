@@ -7,9 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// derailers are builtins after which the shell may skip, replace or overrule a verifier.
-const derailers = "exit logout return exec eval trap alias set shopt enable hash builtin kill"
-
 // A call is a simple command.
 type call struct {
 	env   []word // NAME=value
@@ -24,7 +21,7 @@ func (c call) from(rest []string) call {
 	return c
 }
 
-func (a *analysis) simple(expr *syntax.CallExpr, decisive bool) role {
+func (a *analysis) simple(expr *syntax.CallExpr) role {
 	c := call{dir: a.dir, words: make([]word, len(expr.Args))}
 	for _, assign := range expr.Assigns {
 		c.env = append(c.env, a.assignment(assign))
@@ -40,7 +37,7 @@ func (a *analysis) simple(expr *syntax.CallExpr, decisive bool) role {
 	part, c := peel(c)
 	part.Dir = workFolder(c)
 	a.operands(c.args, part.Dir)
-	r := a.judge(c, &part, decisive)
+	r := a.judge(c, &part)
 	if !part.Harmless || c.args[0] == "git" {
 		part.Behind = a.behind(c.args, c.dir, a.layers)
 	}
@@ -77,47 +74,23 @@ func (c call) form() []string {
 	return append(texts(slices.DeleteFunc(slices.Clone(c.env), isInert)), c.args...)
 }
 
-// judge returns the role of a call, and records it if it is a check.
-func (a *analysis) judge(c call, part *Part, decisive bool) role {
+// judge returns the role of a call.
+func (a *analysis) judge(c call, part *Part) role {
 	flagged := slices.ContainsFunc(c.words, a.yieldsFlag)
 	part.Harmless = !flagged && len(c.env) == 0 && isInspection(c)
-	named := !listed("cd set", c.args[0]) && part.among(a.named)
-	if part.Harmless && !named {
-		part.Prefix = taskPrefix(c.args)
+	part.Prefix = taskPrefix(c.args)
+	if part.Harmless {
 		return inspects
 	}
+	a.Edits = a.Edits || editsInPlace(c.args)
+	prefix, isCheck := findCheck(c)
+	a.Checks = a.Checks || isCheck
 	known := highestKind(c.words) <= pattern && (!flagged || a.start == "")
-	check, prefix, ok := findCheck(c)
-	switch {
-	case ok && known:
-		part.Prefix = plain(prefix)
-	case named:
-		check = Check{Test, spell(c.env, c.words), c.dir}
-	default:
-		part.Prefix = taskPrefix(c.args)
-		a.unsure = a.unsure || listed(derailers, c.args[0])
-		if known && isInstall(c) {
-			return installs
-		}
+	if !isCheck || !known {
 		return mutates
 	}
-	a.Checks = append(a.Checks, check)
-	a.Hides = a.Hides || !decisive
-	a.unsure = a.unsure || check.Dir == ""
+	if len(prefix) > len(part.Prefix) {
+		part.Prefix = plain(prefix)
+	}
 	return verifies
-}
-
-// spell writes a call for a shell to read again.
-func spell(env, words []word) string {
-	out := make([]string, 0, len(env)+len(words))
-	for _, w := range env {
-		if name, value, _ := strings.Cut(w.text, "="); w.kind == literal && !strings.Contains(value, "~") {
-			w.typed = name + "=" + word{text: value}.quoted()
-		}
-		out = append(out, w.typed)
-	}
-	for _, w := range words {
-		out = append(out, w.quoted())
-	}
-	return strings.Join(out, " ")
 }

@@ -71,12 +71,11 @@ func skipFlags(args []string, valued, until string) []string {
 }
 
 // subcommand returns what follows the words of sub in args, if they come first
-// but for flags. A word that ends in * stands for any that starts likewise.
+// but for flags.
 func subcommand(args []string, sub, valued string) (rest []string, ok bool) {
 	for want := range strings.FieldsSeq(sub) {
 		args = skipFlags(args, valued, want)
-		start, open := strings.CutSuffix(want, "*")
-		if len(args) == 0 || args[0] != want && (!open || !strings.HasPrefix(args[0], start)) {
+		if len(args) == 0 || args[0] != want {
 			return nil, false
 		}
 		args = args[1:]
@@ -84,15 +83,14 @@ func subcommand(args []string, sub, valued string) (rest []string, ok bool) {
 	return args, true
 }
 
-// takeFolder removes from words the flags that change folder, and returns
-// where they lead from dir.
-func takeFolder(words []word, flags, dir string) (rest []word, to string) {
+// folderAfter returns where the flags that change folder lead from dir.
+func folderAfter(words []word, flags, dir string) string {
 	for i := 0; i < len(words); i++ {
 		arg := words[i].text
 		name, value, joined := strings.Cut(arg, "=")
 		switch {
 		case arg == "--":
-			return append(rest, words[i:]...), dir
+			return dir
 		case joined && listed(flags, name):
 		case listed(flags, arg) && i+1 < len(words):
 			i++
@@ -100,15 +98,11 @@ func takeFolder(words []word, flags, dir string) (rest []word, to string) {
 		case len(arg) > 2 && listed(flags, arg[:2]):
 			value = arg[2:]
 		default:
-			rest = append(rest, words[i])
 			continue
-		}
-		if name == "--manifest-path" {
-			value = path.Dir(value)
 		}
 		if dir = locate(dir, value); words[i].kind != literal {
 			dir = ""
 		}
 	}
-	return rest, dir
+	return dir
 }

@@ -69,8 +69,7 @@ func workFolder(c call) string {
 		return c.dir
 	}
 	own := len(c.args) - len(skipFlags(c.args[1:], gitValued, ""))
-	_, dir := takeFolder(c.words[:own], "-C", c.dir)
-	return dir
+	return folderAfter(c.words[:own], "-C", c.dir)
 }
 
 // follow tracks the shell's folder across a call.

@@ -86,29 +86,6 @@ func TestInspectionsChangeNothingInBash(t *testing.T) {
 	}
 }
 
-func TestACommandThatClearsFailsInBashWhenACheckDoes(t *testing.T) {
-	bash, bin := testenv.Program(t, "bash"), t.TempDir()
-	if err := os.WriteFile(filepath.Join(bin, "pytest"), []byte("#!/bin/sh\necho x\nexit $1\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	simple := rapid.SampledFrom([]string{
-		"pytest 1", "pytest 1 2>&1", "pytest 0", "tail -1", "head > log", "grep x", "true", "false", "exit 0", "touch f",
-	})
-	ran := 0
-	rapid.Check(t, func(t *rapid.T) {
-		for _, cmd := range rapid.SliceOfN(joined(simple), 5, 5).Draw(t, "commands") {
-			if c := Analyze(cmd, ""); c.Clears && strings.Contains(cmd, "pytest 1") {
-				if ran++; runBash(bash, bin, bin, c.Run) {
-					t.Fatalf("%q, run as %q, exits 0", cmd, c.Run)
-				}
-			}
-		}
-	})
-	if ran < 30 {
-		t.Errorf("only %d generated commands cleared", ran)
-	}
-}
-
 func TestOneMutationMakesACompoundAMutation(t *testing.T) {
 	harmless := rapid.SampledFrom([]string{"ls", "git status", "go test", "cd a", "tail -1"})
 	rapid.Check(t, func(t *rapid.T) {
@@ -129,12 +106,6 @@ func FuzzAnalyze(f *testing.F) {
 		c := Analyze(cmd, "")
 		if c.Class == event.Inspection && (c.Opaque || len(c.Writes) > 0 || slices.ContainsFunc(c.Parts, func(p Part) bool { return !p.Harmless })) {
 			t.Fatalf("an inspection does more than read: %+v", c)
-		}
-		if c.Clears && (c.Hides || len(c.Checks) == 0) || (c.Run != cmd) != (c.Note != "") {
-			t.Fatalf("inconsistent: %+v", c)
-		}
-		if again := Analyze(c.Run, ""); !slices.Equal(again.Checks, c.Checks) || len(again.Writes) != len(c.Writes) {
-			t.Fatalf("the rewrite %q differs: %+v", c.Run, again)
 		}
 	})
 }

@@ -263,7 +263,7 @@ func TestOversizedCommandsAreLeftUnparsed(t *testing.T) {
 		"wrappers":  strings.Repeat("eval ", 10_000) + "ls",
 		"paths":     "cd " + strings.Repeat("d", 4000) + "; ls" + strings.Repeat(" a", 10_000),
 	} {
-		if c := Analyze(cmd, ""); !c.Unparsed || !c.Opaque || c.Class != event.Mutation || c.Run != cmd {
+		if c := Analyze(cmd, ""); !c.Unparsed || !c.Opaque || c.Class != event.Mutation {
 			t.Errorf("%s: Unparsed = %v, Class = %s", name, c.Unparsed, c.Class)
 		}
 	}

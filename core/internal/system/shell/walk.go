@@ -13,9 +13,8 @@ type role int
 
 const (
 	inspects role = iota
-	sets          // variables only, which a verifier may need
+	sets          // variables only, which a check may need
 	verifies
-	installs
 	mutates
 )
 
@@ -31,38 +30,29 @@ func (r role) class() event.Class {
 }
 
 // analysis fills in a Command by walking its statements in the order they run.
-//
-// A statement is decisive if the whole command exits 0 only when that
-// statement ran and did too.
 type analysis struct {
 	Command
 	source string
 	start  string // the caller's folder
-	named  []Part // what the caller counts as verifiers
 	budget *int
 
 	dir    string // the shell's folder if every cd worked, or "" if unknown
 	moves  int    // how many times it may have changed
 	depth  int
 	layers int
-
-	unsure   bool // exit 0 does not show that the checks saw the final files
-	cuts     []cut
-	pipefail bool
 }
 
-func (a *analysis) sequence(stmts []*syntax.Stmt, decisive bool) role {
+func (a *analysis) sequence(stmts []*syntax.Stmt) role {
 	a.Chain = a.Chain && len(stmts) == 1
 	r := inspects
-	for i, s := range stmts {
-		r = max(r, a.statement(s, decisive && i == len(stmts)-1, false))
+	for _, s := range stmts {
+		r = max(r, a.statement(s))
 	}
 	return r
 }
 
-// statement walks s. If it filters a verifier's output, then like a verifier
-// it may write a log without being a mutation.
-func (a *analysis) statement(s *syntax.Stmt, decisive, filter bool) role {
+// statement walks s. A check may write its output to a file without being a mutation.
+func (a *analysis) statement(s *syntax.Stmt) role {
 	if a.depth >= maxDepth {
 		a.Unparsed = true
 		return mutates
@@ -70,54 +60,56 @@ func (a *analysis) statement(s *syntax.Stmt, decisive, filter bool) role {
 	a.depth++
 	defer func() { a.depth-- }()
 
-	dir, checks := a.dir, len(a.Checks)
+	dir := a.dir
 	files, r := a.redirects(s)
-	r = max(r, a.command(s.Cmd, decisive && !s.Negated && !s.Background))
-	if files && !filter && r < verifies {
+	r = max(r, a.command(s.Cmd))
+	if files && r < verifies {
 		r = mutates
 	}
 	if s.Background {
-		a.dir, a.unsure, r = dir, true, mutates
+		a.dir, r = dir, mutates
 	}
 	a.Chain = a.Chain && !files && !s.Negated && !s.Background
-	a.unsure = a.unsure || r >= installs && checks > 0 && len(a.Checks) == checks
 	return r
 }
 
-func (a *analysis) command(cmd syntax.Command, decisive bool) role {
+func (a *analysis) command(cmd syntax.Command) role {
 	switch c := cmd.(type) {
 	case nil:
 		return mutates
 	case *syntax.CallExpr:
-		return a.simple(c, decisive)
+		return a.simple(c)
 	case *syntax.DeclClause:
 		return a.declaration(c)
 	case *syntax.BinaryCmd:
-		return a.binary(c, decisive)
+		return a.binary(c)
 	case *syntax.Block:
 		a.Chain = false
-		return a.sequence(c.Stmts, decisive)
+		return a.sequence(c.Stmts)
 	case *syntax.Subshell:
 		defer func(dir string) { a.dir, a.Chain = dir, false }(a.dir)
-		return a.sequence(c.Stmts, decisive)
+		return a.sequence(c.Stmts)
 	case *syntax.TimeClause:
 		a.Chain = false
 		if c.Stmt != nil {
-			return a.statement(c.Stmt, decisive, false)
+			return a.statement(c.Stmt)
 		}
-	case *syntax.FuncDecl, *syntax.CoprocClause:
-		a.unsure = true
 	}
 	return a.opaque(cmd)
 }
 
-func (a *analysis) binary(c *syntax.BinaryCmd, decisive bool) role {
+func (a *analysis) binary(c *syntax.BinaryCmd) role {
 	a.Chain = a.Chain && c.Op == syntax.AndStmt
-	if isPipe(c) {
-		return a.pipeline(c, decisive)
+	if c.Op != syntax.Pipe && c.Op != syntax.PipeAll {
+		return max(a.statement(c.X), a.statement(c.Y))
 	}
-	decisive = decisive && c.Op == syntax.AndStmt
-	return max(a.statement(c.X, decisive, false), a.statement(c.Y, decisive, false))
+	// Each side of a pipe runs in a shell of its own, so a cd there does not last.
+	dir := a.dir
+	left := a.statement(c.X)
+	a.dir = dir
+	right := a.statement(c.Y)
+	a.dir = dir
+	return max(left, right)
 }
 
 // opaque walks a construct that is not followed in detail, for the statements
@@ -127,14 +119,12 @@ func (a *analysis) opaque(node syntax.Node) role {
 	syntax.Walk(node, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Stmt:
-			a.statement(n, false, false)
+			a.statement(n)
 			return false
 		case *syntax.CmdSubst:
 			defer func(dir string) { a.dir = dir }(a.dir)
-			a.sequence(n.Stmts, false)
+			a.sequence(n.Stmts)
 			return false
-		case *syntax.ProcSubst:
-			a.unsure = true // it runs alongside
 		}
 		return true
 	})

@@ -107,17 +107,6 @@ func expansionKind(part syntax.WordPart, typed string) wordKind {
 	}
 }
 
-// quoted spells the word for a shell to read again.
-func (w word) quoted() string {
-	if w.kind != literal || strings.HasPrefix(w.typed, "~") {
-		return w.typed
-	}
-	if w.text != "" && strings.Trim(w.text, plainBytes+"=,@+%") == "" {
-		return w.text
-	}
-	return "'" + strings.ReplaceAll(w.text, "'", `'\''`) + "'"
-}
-
 func highestKind(words []word) wordKind {
 	kind := literal
 	for _, w := range words {

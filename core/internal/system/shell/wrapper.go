@@ -55,7 +55,6 @@ var wrappers = []wrapper{
 // A layer is a wrapper around a call.
 type layer struct {
 	kind  wrapperKind
-	own   []word // the wrapper's words, without those that change folder
 	inner call
 }
 
@@ -76,7 +75,7 @@ func unwrap(c call) (layer, bool) {
 	if w.kind == transparent && (highestKind(own) != literal || !w.knows(c.args[1:len(c.args)-len(rest)])) {
 		l.kind = indirect
 	}
-	l.own, l.inner.dir = takeFolder(own, w.chdir, c.dir)
+	l.inner.dir = folderAfter(own, w.chdir, c.dir)
 	for listed("env sudo", name) && len(l.inner.args) > 0 && strings.Contains(l.inner.args[0], "=") {
 		if l.inner.words[0].kind != literal && !strings.Contains(l.inner.words[0].typed, `="`) {
 			l.kind = indirect // it may split into more words, the next being the program
@@ -157,7 +156,8 @@ func findCommands(args []string) (commands [][]string) {
 // records the files that it names.
 func (a *analysis) script(source, dir string, layers int) (found [][]string) {
 	s := analysis{source: source, dir: dir, budget: a.budget, depth: a.depth, layers: layers + 1}
-	s.sequence(s.parse(), false)
+	s.sequence(s.parse())
+	a.Checks, a.Edits = a.Checks || s.Checks, a.Edits || s.Edits
 	a.Paths, a.Writes = append(a.Paths, s.Paths...), append(a.Writes, s.Writes...)
 	a.Unparsed = a.Unparsed || s.Unparsed
 	for _, part := range s.Parts {

@@ -208,7 +208,7 @@ func (v *variant) run(ctx context.Context, dir, command string) (Result, error) 
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	var output headAndTail
+	var output proc.HeadAndTail
 	at := filepath.Join(v.root, dir)
 	spec := proc.NewShell(v.environment(at)).Spec(v.toCopy(command), at)
 	job, err := proc.Start(ctx, v.launcher, spec, &output)

@@ -28,10 +28,15 @@ func IsCheck(argv []string) bool {
 	if testedBy(toolchains, argv) != nil || onlyChecks(toolchains, argv) {
 		return true
 	}
-	isCheckName := func(word string) bool { return matches(checkNames, path.Base(word)) }
+	isCheckName := func(word string) bool {
+		return !strings.ContainsAny(word, " \n(") && matches(checkNames, path.Base(word))
+	}
 	switch program := path.Base(argv[0]); {
 	case program == "make":
-		return true
+		isTarget := func(word string) bool {
+			return word != "" && !strings.ContainsAny(word[:1], "-0123456789") && !strings.Contains(word, "=")
+		}
+		return !slices.ContainsFunc(argv[1:], isTarget) || slices.ContainsFunc(argv[1:], isCheckName) || slices.Contains(argv, "all")
 	case matches("just task npm pnpm yarn bun rake composer "+interpreters, program):
 		return slices.ContainsFunc(argv[1:], isCheckName)
 	}

@@ -32,9 +32,10 @@ type command struct {
 	direct   bool // the user ran it
 	shape    spool.Shape
 	// origin is the context of the call that started it, for handling panics.
-	origin context.Context
-	job    *proc.Job
-	output *spool.Spool
+	origin  context.Context
+	job     *proc.Job
+	output  *spool.Spool
+	watcher *Watch // nil unless the command is followed
 
 	// These two are guarded by the mutex of its Commands.
 	session  string
@@ -115,6 +116,7 @@ func (c *command) send(ctx context.Context, text string, patience time.Duration)
 
 // abandon ends a command whose output nobody is going to ask for.
 func (c *command) abandon() error {
+	c.killed.Store(true)
 	c.job.Stop()
 	c.output.Discard()
 	if c.job.Running() {

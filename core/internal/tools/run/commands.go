@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,8 +74,8 @@ type Commands struct {
 	// the model's that could change something. Set them before the first call.
 	Prefix  string
 	Started func(*proc.Job, event.Class)
-	// Verifiers, if set, returns the commands that the user has named as checks.
-	Verifiers func() []string
+	// Watcher, if set, may follow any command that takes no input.
+	Watcher Watcher
 
 	config Config
 	shell  func() string
@@ -151,8 +152,13 @@ func (c *Commands) start(cmd *command, launcher proc.Launcher, spec proc.Spec) (
 	if len(ids) >= maxSessions {
 		return fmt.Errorf("%d others are still running; end one with write_stdin and action kill (sessions %s)", len(ids), strings.Join(ids, ", "))
 	}
-	if cmd.job, err = proc.Start(cmd.origin, launcher, spec, cmd.output); err == nil {
+	var output io.Writer = cmd.output
+	if cmd.watcher != nil {
+		output = io.MultiWriter(output, cmd.watcher.Output)
+	}
+	if cmd.job, err = proc.Start(cmd.origin, launcher, spec, output); err == nil {
 		c.live = append(c.live, cmd)
+		c.awaitWatch(cmd)
 	}
 	return err
 }

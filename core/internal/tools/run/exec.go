@@ -108,11 +108,7 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		return tool.Action{}, errors.New(`the argument "cmd" holds a NUL byte, which no shell can take: use printf '\0'`)
 	}
 	dir := t.config.Workspace.Resolve(args.Workdir)
-	var named []string
-	if t.Verifiers != nil {
-		named = t.Verifiers()
-	}
-	analysis := shell.Analyze(text, dir, named...)
+	analysis := shell.Analyze(text, dir)
 	effect := event.Effect{Class: analysis.Class, Title: "Run " + oneLine(text, maxTitle), Command: text, Dir: dir, Search: analysis.Search}
 	if t.config.Limits().Confined {
 		effect.Escalate = strings.TrimSpace(string(args.Escalate))
@@ -127,10 +123,11 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		}
 		note := cmd.watch(ctx, t.patience(args.YieldMS, time.Millisecond), moved, progress)
 		if ctx.Err() != nil && cmd.job.Running() {
+			cmd.killed.Store(true)
 			cmd.job.Stop()
-			return cancelled(t.report(cmd, analysis.Note))
+			return cancelled(t.report(cmd))
 		}
-		return t.report(cmd, analysis.Note, note)
+		return t.report(cmd, note)
 	}}, nil
 }
 
@@ -152,7 +149,13 @@ func (t execTool) launch(ctx context.Context, args execArgs, effect event.Effect
 	if !cmd.confined {
 		launcher = t.config.Unconfined
 	}
-	err := t.start(cmd, launcher, proc.Spec{Argv: shellArgv(t.shell(), analysis.Run), Dir: effect.Dir, Env: t.env, TTY: args.TTY})
+	if t.Watcher != nil && !args.TTY && !args.direct {
+		cmd.watcher = t.Watcher(ctx, effect)
+	}
+	err := t.start(cmd, launcher, proc.Spec{Argv: shellArgv(t.shell(), effect.Command), Dir: effect.Dir, Env: t.env, TTY: args.TTY})
+	if err != nil && cmd.watcher != nil {
+		cmd.watcher.Ended(nil)
+	}
 	if errors.Is(err, syscall.E2BIG) {
 		err = fmt.Errorf("at %d bytes it is too long for the system; put the text in a file with an edit tool", len(cmd.text))
 	}

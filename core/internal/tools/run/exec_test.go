@@ -123,14 +123,11 @@ func TestOutputLimitFollowsClassRequestAndWindow(t *testing.T) {
 	}
 }
 
-func TestVerifierKeepsItsExitCodeThroughTail(t *testing.T) {
-	f := newFixture(t, func(c *Config) { c.Env = []string{"PATH=" + string(c.Workspace) + ":" + os.Getenv("PATH")} })
-	if err := os.Symlink("/usr/bin/false", filepath.Join(f.dir, "pytest")); err != nil {
-		t.Fatal(err)
-	}
-	r := f.exec(t.Context(), args{"cmd": "pytest | tail -5"})
-	if expect(t, r, event.StatusError, "\nnote: "); r.Process.Command != "pytest | tail -5" {
-		t.Errorf("the command is %q", r.Process.Command)
+func TestACommandRunsAsItWasTyped(t *testing.T) {
+	f := newFixture(t, nil)
+	r := f.exec(t.Context(), args{"cmd": "make() { seq 9; return 1; }; make test | tail -1"})
+	if expect(t, r, event.StatusSuccess, "exit_code: 0"); r.Output != "9\n" {
+		t.Errorf("the output is %q", r.Output)
 	}
 }
 

@@ -22,7 +22,11 @@ func (c *Commands) report(cmd *command, notes ...string) event.Result {
 	if running {
 		addFact(&r, "session_id", r.Process.Session)
 		addFact(&r, "status", "still running")
+		if cmd.watcher != nil {
+			cmd.watcher.Session(r.Process.Session)
+		}
 	} else {
+		cmd.endWatch()
 		c.conclude(&r, cmd, printed)
 	}
 	for _, note := range notes {

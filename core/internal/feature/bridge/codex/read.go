@@ -70,8 +70,6 @@ func (p *peer) reader(m bridge.Message) func(params) (bridge.Event, error) {
 		})
 	case "item/commandExecution/outputDelta":
 		return plain(func(n params) bridge.Event { return bridge.Printed{ID: n.ItemID, Text: n.Delta} })
-	case "item/commandExecution/terminalInteraction":
-		return plain(typed)
 	case "item/started", "item/completed":
 		return func(n params) (bridge.Event, error) { return p.readItem(n.Item, m.Method == "item/completed") }
 	case commandApproval, changeApproval:
@@ -89,13 +87,6 @@ func (p *peer) reader(m bridge.Message) func(params) (bridge.Event, error) {
 		return plain(ended)
 	}
 	return nil
-}
-
-func typed(n params) bridge.Event {
-	if n.Stdin == "" { // the model only waited
-		return nil
-	}
-	return bridge.Typed{ID: n.ItemID}
 }
 
 func retried(n params) bridge.Event {

@@ -1,17 +1,17 @@
-package sidecopy
+package proc
 
 import "fmt"
 
 // keptBytes is how much is kept of each end of a command's output.
 const keptBytes = 2 << 20
 
-// headAndTail collects output in bounded memory.
-type headAndTail struct {
+// HeadAndTail collects the start and the end of some output, in bounded memory.
+type HeadAndTail struct {
 	head, tail []byte
 	total      int64
 }
 
-func (b *headAndTail) Write(p []byte) (int, error) {
+func (b *HeadAndTail) Write(p []byte) (int, error) {
 	b.total += int64(len(p))
 	room := min(keptBytes-len(b.head), len(p))
 	b.head = append(b.head, p[:room]...)
@@ -22,7 +22,7 @@ func (b *headAndTail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (b *headAndTail) String() string {
+func (b *HeadAndTail) String() string {
 	tail := b.tail[max(0, len(b.tail)-keptBytes):]
 	omitted := b.total - int64(len(b.head)+len(tail))
 	if omitted == 0 {

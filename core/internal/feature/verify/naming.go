@@ -1,0 +1,172 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
+	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
+	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
+)
+
+const (
+	// nameRule is that of the notice which asks the model to name the suite.
+	nameRule = "name_the_suite"
+	// suiteLabel starts the line in which it answers.
+	suiteLabel = "suite:"
+	// garbled is source code in no language.
+	garbled = "\x7f)]}>\"' vtcode garbled this copy {[(<\n"
+	// maxGarbled is how many sources a side copy has garbled.
+	maxGarbled = 20_000
+)
+
+// naming folds what the model answered when it was asked to name the suite.
+type naming struct {
+	asked bool
+	// listening lasts from the question to the end of its turn.
+	listening bool
+	command   string
+	// answer is the reply that came before the question.
+	answer string
+}
+
+// Observe implements [event.Observer].
+func (n *naming) Observe(record event.Record) {
+	switch r := record.(type) {
+	case event.SessionEnded:
+		n.asked = n.command != ""
+	case event.Notice:
+		if r.Rule == nameRule {
+			n.asked, n.listening = true, true
+		}
+	case event.TurnEnded:
+		n.listening = false
+	case event.CallAdmitted:
+		if n.listening && r.Effect.Class == event.Verifier && !event.IsCheckCall(r.CallID) {
+			n.command = r.Effect.Command // a model that runs a test command has named it
+		}
+	case event.Reply:
+		if !n.listening {
+			n.answer = r.Text()
+		} else if command, _ := cutSuiteLine(r.Text()); command != "" {
+			n.command = command
+		}
+	}
+}
+
+// cutSuiteLine returns the command that a reply names, and the rest of the reply.
+func cutSuiteLine(reply string) (command, rest string) {
+	const markup = " \t\r\n*`>"
+	for line := range strings.Lines(reply) {
+		bare := strings.TrimLeft(line, markup)
+		if len(bare) < len(suiteLabel) || !strings.EqualFold(bare[:len(suiteLabel)], suiteLabel) {
+			rest += line
+			continue
+		}
+		command = strings.TrimRight(strings.TrimLeft(bare[len(suiteLabel):], markup), " \t\r\n`")
+	}
+	if strings.EqualFold(command, "none") {
+		command = ""
+	}
+	return command, strings.TrimSpace(rest)
+}
+
+// finalAnswer returns a reply without the line that names the suite. If that was
+// all of it, the answer is the reply before.
+func (w *work) finalAnswer(reply string) string {
+	if !w.naming.listening {
+		return reply
+	}
+	_, rest := cutSuiteLine(reply)
+	return cmp.Or(rest, w.naming.answer)
+}
+
+// judgeWithoutSuite judges a target with signs of tests, none of whose candidates
+// could run them. It falls back on the command that the model has named.
+func (c *check) judgeWithoutSuite(ctx context.Context, t target, skipped []result) result {
+	found := result{outcome: event.Unverified, reason: "there are tests, and vtcode knows no command that runs them"}
+	if len(skipped) > 0 {
+		found = skipped[0]
+	}
+	if _, userChose := c.userSuite(); userChose {
+		return found
+	}
+	if c.Unattended {
+		found.reason += "; --verify COMMAND names the suite"
+	} else {
+		found.reason += "; /verify COMMAND names the suite"
+	}
+	command := c.work.naming.command
+	if command == "" {
+		found.needsSuite = true
+		return found
+	}
+
+	suite := c.suiteOf(command, "chosen by the model")
+	named := result{outcome: event.Unverified, command: command, source: suite.Source}
+	run, err := c.runSuite(ctx, suite)
+	if err != nil {
+		return named.cutShort(err)
+	}
+	named.output = run.output
+	switch verdict, _ := c.read(t, suite, run); verdict {
+	case toolchain.Failed:
+		return c.judgeNamed(ctx, c.judgeFailure(ctx, t, suite, run, named))
+	case toolchain.Passed:
+		return c.judgeNamed(ctx, c.judgePass(ctx, t, suite, named))
+	}
+	return found
+}
+
+// judgeNamed lets a pass by the model's own command stand only if that command
+// can fail: it must, on a side copy whose sources are garbled.
+func (c *check) judgeNamed(ctx context.Context, found result) result {
+	if found.outcome != event.VerificationPassed {
+		return found
+	}
+	ended, err := c.runAside(ctx, found.command, "garbled sources", c.garbledSources(ctx, found.command))
+	if err != nil {
+		return found.cutShort(err)
+	}
+	if ended.ExitCode == 0 {
+		return result{outcome: event.Unverified, reason: "the model named " + found.command + ", which passes whatever the code holds"}
+	}
+	return found
+}
+
+// garbledSources garbles the code that the project started with. It spares the
+// tests and whatever the command itself is made of, or any command would fail.
+func (c *check) garbledSources(ctx context.Context, command string) (files []sidecopy.File) {
+	spared := c.presentProject().Defines(c.suiteOf(command, ""))
+	for _, path := range shell.Analyze(command, "").Paths {
+		spared = append(spared, c.files().fromRoot(path))
+	}
+	var mu sync.Mutex
+	// What cannot be read stays as it is, which can only make the command fall short.
+	_, _ = ignore.Walk(ctx, c.root, string(c.root), func(path string, entry fs.DirEntry) bool {
+		if entry.IsDir() {
+			return !toolchain.IsDependencyOrCache(entry.Name())
+		}
+		name := c.files().fromRoot(path)
+		original, changed := c.start.originals[name]
+		isCode := toolchain.IsSource(name) || changed && c.files().isCode(path)
+		isSuite := toolchain.IsTest(name) || toolchain.IsRunnerSetting(name) || slices.Contains(spared, name)
+		info, err := entry.Info()
+		if err != nil || !isCode || isSuite || original.Kind == event.FileAdded || !info.Mode().IsRegular() {
+			return false
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if len(files) < maxGarbled || changed {
+			files = append(files, sidecopy.File{Path: path, Mode: info.Mode(), Content: []byte(garbled)})
+		}
+		return false
+	})
+	return files
+}
