@@ -1,23 +1,32 @@
 # vtcode beside its peers; see tools/agentbench. It runs on Linux. Installing the
-# peers needs npm and micromamba, and one of them needs node to run.
+# peers needs npm and micromamba.
 #
 #   make bench PEERS=DIR                   use the peers in DIR, and install nothing
 #   make bench BENCH='-markdown -seed 7'   pass flags on
+#   make bench-real TREE=DIR               only the part in a real repository, made from DIR
 
 AGENTS = vtcode,vtcode-sandbox,codex,codex-sandbox,claude,crush,pi,opencode
 BENCH =
+TREE = $(shell go env GOROOT)/src
 
-npm_peers = @openai/codex@0.177.4 @anthropic-ai/claude-code@2.1.358 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
-conda_peers = crush=0.46.1
+npm_peers = @openai/codex@0.177.4 @anthropic-ai/claude-code@2.1.358 opencode-ai@1.19.5 @earendil-works/pi-coding-agent@1.11.0
+conda_peers = crush=0.46.1 nodejs=22
 
-.PHONY: bench bench-peers
+# One peer needs the node that is installed with them.
+peers_folder = $(abspath $(patsubst ~/%,$(HOME)/%,$(PEERS)))
+agentbench = PATH="$(peers_folder)/conda/bin:$$PATH" go run ./tools/agentbench -vtcode bin/vtcode -peers "$(peers_folder)" -agents $(AGENTS)
 
-bench: build
-	go run ./tools/agentbench -vtcode bin/vtcode -peers "$(patsubst ~/%,$(HOME)/%,$(PEERS))" -agents $(AGENTS) $(BENCH)
+.PHONY: bench bench-real bench-peers
+
+bench: bench-real
+	$(agentbench) $(BENCH)
+
+bench-real: build
+	$(agentbench) -tree "$(TREE)" -only oneshot,writes $(BENCH)
 
 ifndef PEERS
 PEERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vtcode-bench
-bench: bench-peers
+bench-real: bench-peers
 endif
 
 # The file "installed" lists the versions, so a new pin or a broken install is redone.

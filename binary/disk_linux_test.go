@@ -59,7 +59,7 @@ func failOn(t *testing.T, disk string) {
 	late := agenttest.Join(agenttest.Say(strings.Repeat("More than a page. ", 5000)), agenttest.Call("exec_command", `{"cmd": "touch late"}`))
 	late.Hook = func(context.Context) { _ = os.WriteFile(filler, make([]byte, 1<<20), 0o600) } // fails once the disk is full
 	w.server.Add(agenttest.Call("exec_command", `{"cmd": "echo early"}`), late, agenttest.Say("Resumed."))
-	run(1, `\Avtcode: cannot save the session: .*no space left.*\n\z`, "exec go")
+	run(1, `\A(warning: Files cannot be saved.*\n)*vtcode: cannot save the session: .*no space left.*\n\z`, "exec go")
 	run(1, `FAIL  state .*no space left`, "doctor")
 	if _, err := os.Stat(filepath.Join(workspace, "late")); err == nil {
 		t.Error("a command ran that the log does not hold")

@@ -194,7 +194,7 @@ func TestCancellingABridgeStopsItsCommandsAndKeepsTheThread(t *testing.T) {
 	b.must(err)
 	b.ends(b.say("again"), event.Completed, "Back.")
 	b.mentions(sent(), `turn/interrupt {"threadId":"T","turnId":"U"}`, "thread/resume")
-	b.rewind(core.Rewind{Turn: 1, Files: true})
+	b.rewind(core.Rewind{Turn: 1, Files: true, Overwrite: []string{"value.cfg"}}) // no call named it
 	b.holds("value.cfg", "41\n")
 	b.expectCalls("cancelled Run sleep 600")
 }

@@ -5,8 +5,7 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/feature/snapshot"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
@@ -18,14 +17,15 @@ import (
 func (s *Session) addChangeTracking(parts *runloop.Config) error {
 	c := s.rig.current()
 	tracking := c.tracking(s.id, s.log, s.warnOnce)
-	tracking.Settings = func() config.Agent { return s.rig.current().Config.Settings.Agent }
-	tracking.Tree.Copies = func(path string) bool { return !s.rig.launcher.Limits().Hidden(path) }
-	tracking.Tree.Mask = secret.Following(func() secret.Mask { return s.rig.toolbox.fitted.Load().Mask })
-	tracker := track.New(tracking)
-	s.tracker, s.rig.toolbox.commands.Started = tracker, tracker.Started
-	if s.opened > 0 {
-		tracker.Recover(s.ctx)
-	}
+	tracking.Checkpointing = func() config.Checkpointing { return s.rig.current().Config.Settings.Agent.Checkpointing }
+	tracking.Copies = func(path string) bool { return !s.rig.launcher.Limits().Hidden(path) }
+	tracking.Mask = secret.Following(func() secret.Mask { return s.rig.toolbox.fitted.Load().Mask })
+	tracker := changes.New(tracking)
+	tracker.Recover(s.ctx)
+	s.tracker = tracker
+	s.rig.toolbox.commands.Started = tracker.Started
+	s.rig.toolbox.committing = tracker.Committing
+	parts.Reviews = append(parts.Reviews, tracker.Review)
 	parts.Stages = append(parts.Stages, tracker.Stage)
 	parts.Runtime = tracker.Runtime(parts.Runtime, false)
 	s.cleanups = append(s.cleanups, func() error {
@@ -37,16 +37,15 @@ func (s *Session) addChangeTracking(parts *runloop.Config) error {
 	return nil
 }
 
-// tracking describes a tracker for a session that copies nothing ahead of a change.
-func (s *Setup) tracking(session string, log *store.Log, warn func(string)) track.Config {
-	return track.Config{
-		Store: s.snapshots(), Session: session, Log: log, Unattended: !s.Options.Interactive,
-		Settings: func() config.Agent { return s.Config.Settings.Agent },
-		Tree: snapshot.Config{
-			Workspace: tool.Workspace(s.Sources.Workspace), Skip: sync.OnceValue(s.ownFiles),
-			Env: s.commandEnv(), Mask: secret.NewMask(s.knownKeys()...), Warn: warn,
-			Copies: func(string) bool { return false },
-		},
+// tracking describes a tracker for a session, by the settings as they were loaded.
+func (s *Setup) tracking(session string, log *store.Log, warn func(string)) changes.Config {
+	return changes.Config{
+		Workspace: tool.Workspace(s.Sources.Workspace), Store: s.snapshots(), Session: session, Log: log,
+		Checkpointing: func() config.Checkpointing { return s.Config.Settings.Agent.Checkpointing },
+		Unattended:    !s.Options.Interactive,
+		Skip:          sync.OnceValue(s.ownFiles),
+		Copies:        func(string) bool { return true },
+		Env:           s.commandEnv(), Mask: secret.NewMask(s.knownKeys()...), Warn: warn,
 	}
 }
 
@@ -63,6 +62,6 @@ func (s *Setup) ownFiles() []string {
 	return paths
 }
 
-func (s *Setup) snapshots() snapshot.Store {
-	return snapshot.Store(filepath.Join(s.StateDir(), snapshotsFolder))
+func (s *Setup) snapshots() changes.Store {
+	return changes.Store(filepath.Join(s.StateDir(), snapshotsFolder))
 }

@@ -87,12 +87,13 @@ func TestIgnoringAFileDoesNotHideItsChanges(t *testing.T) {
 	}
 }
 
-func TestInspectionsScanNothing(t *testing.T) {
+func TestInspectionsLeaveNoCopies(t *testing.T) {
 	b := newBench(t, shell("ls"), call("read_file", "path", "a.c"), agenttest.Say("Done."))
 	b.write("a.c", "")
 	b.say("go")
+	b.close()
 	if _, err := os.Stat(filepath.Join(b.setup().StateDir(), "snapshots")); err == nil {
-		t.Error("a snapshot was begun")
+		t.Error("the store of snapshots remains")
 	}
 }
 

@@ -99,6 +99,8 @@ func (c *child) follow() {
 func (c *child) addTracking(parts *runloop.Config) error {
 	tracker, commands := c.parent.tracker, c.rig.toolbox.commands
 	commands.Prefix, commands.Started = c.bounds.Role.Call(""), tracker.Started
+	c.rig.toolbox.committing = tracker.Committing
+	parts.Reviews = append(parts.Reviews, tracker.Review)
 	commands.Watcher = c.parent.verifier.Watch
 	parts.Stages = append(parts.Stages, c.parent.verifier.Stage, func(ctx context.Context, call event.Call, e event.Effect, run func() event.Result) event.Result {
 		call.ID = c.bounds.Role.Call(call.ID)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/internal/tools/question"
@@ -131,7 +132,10 @@ func (s *Session) switchAgent(agent event.Agent) error {
 
 // rewindTo carries a rewind out, and takes the agent back with the conversation.
 func (s *Session) rewindTo(ctx context.Context, r Rewind) (restored []string, err error) {
-	restored, err = s.rewinder().Rewind(context.WithoutCancel(ctx), r)
+	err = s.withTracker(func(tracker *changes.Tracker) (err error) {
+		restored, err = tracker.Rewind(ctx, r)
+		return err
+	})
 	if c, agent := s.rig.current(), s.overview().plan.Agent(); r.Conversation && agent != c.agent && c.allow(agent) == nil {
 		err = errors.Join(err, s.switchAgent(agent))
 	}

@@ -74,7 +74,7 @@ func (s *Session) addArchive(parts *runloop.Config) error {
 	if s.dir != "" {
 		s.cleanups = append(s.cleanups, func() error {
 			c := s.rig.current()
-			c.prune()
+			c.prune(context.WithoutCancel(s.ctx))
 			return nil
 		})
 	}

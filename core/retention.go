@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"math"
@@ -9,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core/internal/feature/snapshot"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 )
 
@@ -31,14 +32,14 @@ type spools struct {
 
 // prune applies the retention to every workspace, unless that was done
 // lately. What it cannot remove is tried again next time.
-func (s *Setup) prune() {
+func (s *Setup) prune(ctx context.Context) {
 	stamp := filepath.Join(s.Sources.Dirs.State, "spools-pruned")
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < pruneEvery {
 		return
 	}
 	_ = os.WriteFile(stamp, nil, 0o600)
 	s.pruneSpools()
-	s.pruneOrphanedSnapshots()
+	s.pruneOrphanedSnapshots(ctx)
 }
 
 func (s *Setup) pruneSpools() {
@@ -54,17 +55,19 @@ func (s *Setup) pruneSpools() {
 
 // pruneOrphanedSnapshots covers the workspaces that are gone, such as removed
 // worktrees. Any other prunes its own, by its own settings.
-func (s *Setup) pruneOrphanedSnapshots() {
+func (s *Setup) pruneOrphanedSnapshots(ctx context.Context) {
 	keep := s.Config.Settings.Agent.Checkpointing
 	for _, state := range s.everyStateDir() {
-		snapshots := snapshot.Store(filepath.Join(state, snapshotsFolder))
+		snapshots := changes.Store(filepath.Join(state, snapshotsFolder))
 		orphaned := func(session string) bool {
 			saved, _ := store.Folder(filepath.Join(state, sessionsFolder)).Summary(session)
 			_, err := os.Lstat(saved.Workspace)
 			return saved.Workspace != "" && errors.Is(err, fs.ErrNotExist)
 		}
 		if slices.ContainsFunc(snapshots.Sessions(), orphaned) {
-			snapshots.Prune(math.MaxInt, time.Duration(keep.MaxAgeDays)*24*time.Hour)
+			snapshots.Prune(ctx, math.MaxInt, time.Duration(keep.MaxAgeDays)*24*time.Hour)
+		} else {
+			snapshots.PruneHistory(ctx)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/runloop"
 )
 
@@ -18,24 +18,24 @@ import (
 type SessionCheckpoints struct {
 	Session     string       `json:"session"`
 	Checkpoints []Checkpoint `json:"checkpoints"`
-	canUndo     bool
+	timeline    changes.Timeline
 }
 
 // Snapshots lists the saved sessions that have snapshots, oldest first.
 func (s *Setup) Snapshots() (sessions []SessionCheckpoints) {
 	for _, id := range s.snapshots().Sessions() {
-		var t track.Timeline
-		err := s.Archive().Read(id, func(entries iter.Seq[event.Entry]) { t = track.Read(entries, s.snapshots()) })
+		var t changes.Timeline
+		err := s.Archive().Read(id, func(entries iter.Seq[event.Entry]) { t = changes.Read(entries, s.snapshots()) })
 		if err == nil && len(t.Checkpoints) > 0 { // one that cannot be read has no turn to offer
-			sessions = append(sessions, SessionCheckpoints{id, t.Checkpoints, t.CanUndo()})
+			sessions = append(sessions, SessionCheckpoints{id, t.Checkpoints, t})
 		}
 	}
 	return sessions
 }
 
-// Revert restores the files of a saved session to before a turn, or [UndoRestore],
-// and returns those that it changed. It needs no model. With no session given,
-// only one may have that turn.
+// Revert restores the files of a saved session to before a turn, [UndoRestore] or
+// [RedoRestore], and returns those that it changed, even with [ErrIncompleteRewind].
+// It needs no model. With no session given, only one may have that turn.
 //
 // First confirm is shown what would happen. It settles the conflicts in the
 // [Rewind], or clears its Files to stop.
@@ -52,16 +52,21 @@ func (s *Setup) Revert(ctx context.Context, session string, turn int, confirm fu
 	if err != nil {
 		return nil, err
 	}
-	tracker := track.New(s.tracking(session, log, func(text string) { _ = log.Append(event.Note{Text: text, Warning: true}) }))
+	var warnings []string
+	tracker := changes.New(s.tracking(session, log, func(text string) {
+		warnings = append(warnings, text)
+		_ = log.Append(event.Note{Text: text, Warning: true}) // the restore meets the same error
+	}))
 	defer func() { err = cmp.Or(err, errors.Join(tracker.Close(ctx), log.Close())) }()
 	if err := log.Append(runloop.Unfinished(log.Since(0), context.Canceled)...); err != nil {
 		return nil, err
 	}
 	tracker.Recover(ctx)
-	preview, err := tracker.Preview(turn)
+	preview, err := tracker.Preview(ctx, turn)
 	if err != nil {
 		return nil, err
 	}
+	preview.Notes = append(preview.Notes, warnings...)
 	r := Rewind{Turn: turn, Files: true}
 	if err := confirm(preview, &r); err != nil {
 		return nil, err
@@ -72,13 +77,16 @@ func (s *Setup) Revert(ctx context.Context, session string, turn int, confirm fu
 func (s *Setup) sessionWith(turn int) (string, error) {
 	var ids []string
 	for _, saved := range s.Snapshots() {
-		if turn == UndoRestore && saved.canUndo || slices.ContainsFunc(saved.Checkpoints, func(c Checkpoint) bool { return c.Turn == turn }) {
+		if saved.timeline.ReversesFiles(turn) || slices.ContainsFunc(saved.Checkpoints, func(c Checkpoint) bool { return c.Turn == turn }) {
 			ids = append(ids, saved.Session)
 		}
 	}
 	what := fmt.Sprintf("a turn %d", turn)
-	if turn == UndoRestore {
+	switch turn {
+	case UndoRestore:
 		what = "a restore to undo"
+	case RedoRestore:
+		what = "an undo to reverse"
 	}
 	switch len(ids) {
 	case 0:

@@ -9,43 +9,58 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
 type (
 	// A Checkpoint is the moment just before one of the user's turns.
-	Checkpoint = track.Checkpoint
+	Checkpoint = changes.Checkpoint
 	// A RewindPreview is what restoring files would do.
-	RewindPreview = track.Preview
+	RewindPreview = changes.Preview
 	// A Rewind says what to take back to a checkpoint.
-	Rewind = track.Rewind
+	Rewind = changes.Rewind
 )
 
-// UndoRestore takes the place of a turn, and names the moment before the last
-// restore of files, or the last rewind of the conversation.
-const UndoRestore = track.Undo
+// These take the place of a turn.
+const (
+	// UndoRestore names the moment before the last restore of files that still
+	// stands, or the last rewind of the conversation.
+	UndoRestore = changes.Undo
+	// RedoRestore names the moment before the last such undo.
+	RedoRestore = changes.Redo
+)
+
+// ErrIncompleteRewind says that a rewind did all that it could, and left some files
+// as they were.
+var ErrIncompleteRewind = changes.ErrIncomplete
 
 // Checkpoints lists the user's turns, oldest first.
 func (s *Session) Checkpoints() []Checkpoint { return s.timeline().Checkpoints }
 
-func (s *Session) timeline() track.Timeline {
+func (s *Session) timeline() changes.Timeline {
 	c := s.rig.current()
-	return track.Read(s.log.Since(0), c.snapshots())
+	return changes.Read(s.log.Since(0), c.snapshots())
 }
 
-// rewinder returns a tracker that knows only what the log does.
-func (s *Session) rewinder() *track.Tracker {
+// withTracker calls use with the session's tracker. A session with no tools gets one for the call.
+func (s *Session) withTracker(use func(*changes.Tracker) error) error {
+	if s.tracker != nil {
+		return use(s.tracker)
+	}
 	c := s.rig.current()
-	return track.New(c.tracking(s.id, s.log, s.warnOnce))
+	tracker := changes.New(c.tracking(s.id, s.log, s.warnOnce))
+	tracker.Recover(s.ctx)
+	return errors.Join(use(tracker), tracker.Close(s.ctx))
 }
 
 // PreviewRewind says what restoring the files from before a turn would do.
-func (s *Session) PreviewRewind(turn int) (RewindPreview, error) {
-	if s.tracker != nil {
-		s.tracker.Sweep(s.ctx)
-	}
-	return s.rewinder().Preview(turn)
+func (s *Session) PreviewRewind(turn int) (preview RewindPreview, err error) {
+	err = s.withTracker(func(tracker *changes.Tracker) (err error) {
+		preview, err = tracker.Preview(s.ctx, turn)
+		return err
+	})
+	return preview, err
 }
 
 // Rewind takes the conversation, the files or both back, and returns the files
@@ -97,14 +112,14 @@ func (s *Session) whileIdle(work func(context.Context)) error {
 }
 
 func rewindCommands() []Command {
-	return []Command{{"rewind", "[TURN|undo]", "Take the conversation, the files or both back to before a turn", (*Session).rewind}}
+	return []Command{{"rewind", "[TURN|undo|redo]", "Take the conversation, the files or both back to before a turn", (*Session).rewind}}
 }
 
 func (s *Session) rewind(argument string) error {
 	turn, ok := parseTurn(argument)
 	switch {
 	case !ok && argument != "":
-		return errors.New("usage: /rewind [TURN|undo]")
+		return errors.New("usage: /rewind [TURN|undo|redo]")
 	case s.loop.Unattended:
 		return errors.New(`/rewind asks questions, and nobody is here to answer; use "vtcode revert"`)
 	case len(s.Checkpoints()) == 0:
@@ -117,11 +132,14 @@ func (s *Session) rewind(argument string) error {
 	})
 }
 
-// parseTurn reads an argument or a label that starts with a number or "undo".
+// parseTurn reads an argument or a label that starts with a number, "undo" or "redo".
 func parseTurn(text string) (turn int, ok bool) {
 	word, _, _ := strings.Cut(strings.TrimSpace(text), ":")
-	if strings.EqualFold(word, "undo") {
+	switch strings.ToLower(word) {
+	case "undo":
 		return UndoRestore, true
+	case "redo":
+		return RedoRestore, true
 	}
 	turn, err := strconv.Atoi(word)
 	return turn, err == nil && turn > 0
@@ -149,7 +167,7 @@ func (s *Session) askAndRewind(ctx context.Context, turn int) error {
 		}
 	}
 	preview, err := s.PreviewRewind(turn)
-	if err != nil && (turn == UndoRestore && !t.Rewound || turn > len(t.Checkpoints)) {
+	if err != nil && (turn < 0 && !t.ReversesConversation(turn) || turn > len(t.Checkpoints)) {
 		return err
 	}
 	question, running := scopeQuestion(t, turn, preview, err), s.runningSince(t.Entry(turn))
@@ -166,12 +184,12 @@ func (s *Session) askAndRewind(ctx context.Context, turn int) error {
 	}
 	if r.Files {
 		// Commands may have changed more since the question, and the user too.
-		if preview, err = s.PreviewRewind(turn); err != nil || len(preview.Conflicts) > 0 && !s.settleConflicts(ctx, &r, preview.Conflicts) {
+		if preview, err = s.PreviewRewind(turn); err != nil || !s.settleConflicts(ctx, &r, preview) {
 			return err
 		}
 	}
 	restored, err := s.rewindTo(ctx, r)
-	return errors.Join(err, s.reportRewind(r, preview, restored, err == nil))
+	return errors.Join(err, s.reportRewind(r, preview, restored, err == nil || errors.Is(err, ErrIncompleteRewind)))
 }
 
 // reportRewind says what became of each file, and of the conversation.
@@ -191,36 +209,53 @@ func (s *Session) reportRewind(r Rewind, preview RewindPreview, restored []strin
 			said = append(said, []string{"Restored ", "Removed ", "Kept "}[i]+nameFiles(files, most)+".")
 		}
 	}
-	if r.Files && len(preview.Lost) > 0 {
-		s.warn(fmt.Sprintf("Could not restore %s.", nameFiles(preview.Lost, most)))
-	}
 	switch {
 	case r.Conversation && whole:
 		said = append(said, "The conversation is back to before "+moment(r.Turn)+".")
 	case len(restored) == 0:
 		return s.say("%s", strings.Join(append(said, "No file was changed."), " "))
 	}
-	return s.say("%s /rewind undo reverses that.", strings.Join(said, " "))
+	return s.say("%s %s reverses that.", strings.Join(said, " "), reversal(r.Turn))
+}
+
+// reversal returns the command that reverses a rewind to turn.
+func reversal(turn int) string {
+	if turn == UndoRestore {
+		return "/rewind redo"
+	}
+	return "/rewind undo"
 }
 
 func moment(turn int) string {
-	if turn == UndoRestore {
+	switch turn {
+	case UndoRestore:
 		return "the last rewind"
+	case RedoRestore:
+		return "the last undo"
 	}
 	return fmt.Sprintf("turn %d", turn)
 }
 
 // askRewind returns the answer to one question, or nothing.
-func (s *Session) askRewind(ctx context.Context, q event.Question, changes ...event.FileChange) string {
+func (s *Session) askRewind(ctx context.Context, q event.Question, shown ...event.FileChange) string {
 	q.Header = "Rewind"
-	choice := s.loop.Ask(ctx, event.QuestionAsked{Rule: "rewind", Questions: []event.Question{q}, Changes: changes}).Answers[q.ID]
+	choice := s.loop.Ask(ctx, event.QuestionAsked{Rule: "rewind", Questions: []event.Question{q}, Changes: shown}).Answers[q.ID]
 	return choice.Selected + choice.Other
 }
 
-func (s *Session) settleConflicts(ctx context.Context, r *Rewind, conflicts []string) (settled bool) {
+func (s *Session) settleConflicts(ctx context.Context, r *Rewind, preview RewindPreview) (settled bool) {
+	conflicts := slices.Concat(preview.Conflicts, preview.Optional)
+	if len(conflicts) == 0 {
+		return true
+	}
+	const most = 40
+	listed := strings.Join(conflicts[:min(len(conflicts), max(most, len(preview.Conflicts)))], "\n")
+	if more := len(conflicts) - max(most, len(preview.Conflicts)); more > 0 {
+		listed += fmt.Sprintf("\nand %d more ignored files", more)
+	}
 	switch s.askRewind(ctx, event.Question{
-		ID: "conflicts", Closed: true, Text: "These files may hold your own changes:\n" + strings.Join(conflicts, "\n"),
-		Options: []event.Option{{Label: rewindKeep, Description: "Restore only the others"}, {Label: rewindOverwrite, Description: "/rewind undo brings them back"}},
+		ID: "conflicts", Closed: true, Text: "These files may hold your own changes:\n" + listed,
+		Options: []event.Option{{Label: rewindKeep, Description: "Restore only the others"}, {Label: rewindOverwrite, Description: reversal(r.Turn) + " brings them back"}},
 	}) {
 	case rewindKeep:
 		r.Keep = conflicts
@@ -233,7 +268,7 @@ func (s *Session) settleConflicts(ctx context.Context, r *Rewind, conflicts []st
 }
 
 // turnOptions offers the conversation's last turns, newest first.
-func turnOptions(t track.Timeline) (options []event.Option) {
+func turnOptions(t changes.Timeline) (options []event.Option) {
 	const most, width = 8, 60
 	for _, c := range slices.Backward(t.Checkpoints) {
 		if !c.Rewound && len(options) < most {
@@ -243,19 +278,22 @@ func turnOptions(t track.Timeline) (options []event.Option) {
 			})
 		}
 	}
-	if t.CanUndo() || t.Rewound {
+	if t.ReversesFiles(UndoRestore) || t.ReversesConversation(UndoRestore) {
 		options = append(options, event.Option{Label: "undo", Description: "Reverse the last rewind"})
+	}
+	if t.ReversesFiles(RedoRestore) || t.ReversesConversation(RedoRestore) {
+		options = append(options, event.Option{Label: "redo", Description: "Reverse the last undo"})
 	}
 	return options
 }
 
 // scopeQuestion offers what can be rewound. why says why the files cannot be.
-func scopeQuestion(t track.Timeline, turn int, preview RewindPreview, why error) event.Question {
+func scopeQuestion(t changes.Timeline, turn int, preview RewindPreview, why error) event.Question {
 	files, labels := preview.String(), []string{rewindBoth, rewindConversation, rewindFiles}
 	switch {
 	case why != nil:
 		files, labels = fmt.Sprintf("Note that %v.", why), []string{rewindConversation}
-	case turn == UndoRestore && !t.Rewound:
+	case turn < 0 && !t.ReversesConversation(turn):
 		labels = []string{rewindFiles}
 	}
 	q := event.Question{ID: "scope", Closed: true, Text: "Go back to before " + moment(turn) + "?\n" + files}

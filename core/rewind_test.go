@@ -295,7 +295,7 @@ func TestRewindSaysWhatIsTooLargeToRestore(t *testing.T) {
 	b.say("/rewind 1")
 	b.holds("a.c", "(missing)")
 	_, records := b.close()
-	if said := fmt.Sprint(records); !strings.Contains(said, "data  (it was never copied: it was over 64 MiB") || !strings.Contains(said, "Could not restore data.") {
+	if said := fmt.Sprint(records); !strings.Contains(said, "data  (no copy was kept: over 64 MiB") || !strings.Contains(said, "could not be restored: data") {
 		t.Errorf("said %s", said)
 	}
 }

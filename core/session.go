@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/feature/subagents"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
 	"github.com/vtcode-go/vtcode/core/internal/feature/verify"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
@@ -36,7 +36,7 @@ type Session struct {
 	// open it with, or nil if they have dealt with it and no turn is needed.
 	intakes []func(context.Context, []event.Record) []event.Record
 	// tracker, team and the program's own policies also serve the subagents.
-	tracker  *track.Tracker
+	tracker  *changes.Tracker
 	verifier *verify.Verifier
 	team     *subagents.Team
 	policies []policy.Policy

@@ -32,6 +32,8 @@ type toolbox struct {
 	// spools is for the loop's goroutine, and fitted for any.
 	spools spool.Folder
 	fitted atomic.Pointer[fit]
+	// committing is told what an edit is about to write.
+	committing func(contents map[string]string)
 }
 
 // A fit is what the tools take from the choices. Calls may be running when it
@@ -59,7 +61,11 @@ func newToolbox(c choices, r *rig, spoolDir string) *toolbox {
 		Env: c.Options.Env, SpoolDir: spoolDir, Mask: secret.Following(func() secret.Mask { return now().Mask }),
 		Limits: func() run.Limits { return now().commands },
 	})
-	t.files = files.New(func() files.Config { return now().Config })
+	t.files = files.New(func() files.Config {
+		config := now().Config
+		config.Committing = t.committing
+		return config
+	})
 	t.add(always, t.commands.Tools()...)
 	t.add(always, t.files.Read, search.New(func() search.Config {
 		f := now()

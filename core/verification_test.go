@@ -302,9 +302,10 @@ func TestInASessionASlowSuiteWaitsForTheCommand(t *testing.T) {
 }
 
 func TestVerifySavesASuiteForTheWorkspace(t *testing.T) {
-	b := newBench(t, writeFile("a.c", ""), fine).makeProject("false").attended().set(`permissions.allow=["exec_command"]`)
+	b := newBench(t).makeProject("false").attended().set(`permissions.allow=["exec_command"]`)
 	b.say("/verify test -f value.cfg")
 	b.close()
+	b.model.Add(writeFile("a.c", ""), fine)
 	b.Resume = ""
 	b.say("go")
 	b.say("/status")

@@ -9,10 +9,14 @@ type SnapshotStarted struct {
 // FilesRestored says that the user is having files put back. A [FilesChanged] then lists them.
 type FilesRestored struct {
 	// Turn is the user turn from before which they came, counted as for
-	// [Rewound], or 0 where the restore before this one was undone.
+	// [Rewound], or 0 where an earlier restore was reversed.
 	Turn int `json:"turn,omitempty"`
 	// Snapshot has the files as they stood until now.
 	Snapshot string `json:"snapshot"`
+	// Undo says that it reverses the last restore that still stands, and Redo that
+	// it reverses the last such undo.
+	Undo bool `json:"undo,omitempty"`
+	Redo bool `json:"redo,omitempty"`
 }
 
 // Rewound takes the conversation back to just before a user turn began. It says

@@ -16,6 +16,8 @@ type FilesChanged struct {
 	// Unknown says that something ran whose changes could not be found, so any
 	// file may have changed.
 	Unknown bool `json:"unknown,omitempty"`
+	// Lost are the paths that were destroyed with no copy, so no rewind brings them back.
+	Lost []string `json:"lost,omitempty"`
 }
 
 // CheckCall starts the ID of a call that vtcode makes by itself, to run the

@@ -41,7 +41,7 @@ func (b *bench) close() error {
 }
 
 func (b *bench) measure(ctx context.Context, agents []agent, scenarios []scenario) (*results, error) {
-	r := &results{scenarios: scenarios}
+	r := &results{scenarios: scenarios, realTree: b.tree != ""}
 	var subjects []*subject
 	for _, a := range agents {
 		s, err := b.setUp(ctx, a)
@@ -115,6 +115,11 @@ func (b *bench) setUp(ctx context.Context, a agent) (*subject, error) {
 		s.environ = append(s.environ, fill(variable))
 	}
 
+	if b.tree != "" {
+		if err := os.CopyFS(filepath.Join(repo, "tree"), os.DirFS(b.tree)); err != nil {
+			return nil, fmt.Errorf("cannot copy -tree: %w", err)
+		}
+	}
 	files := map[string]string{filepath.Join(tmp, ".keep"): ""}
 	for name, text := range a.files {
 		files[filepath.Join(home, name)] = fill(text)
@@ -127,7 +132,8 @@ func (b *bench) setUp(ctx context.Context, a agent) (*subject, error) {
 			return nil, err
 		}
 	}
-	return s, s.shell(ctx, "git init && git add -A && git -c user.name=bench -c user.email=bench@localhost commit -m init")
+	// Git would pack a large first commit in the background, during the first run.
+	return s, s.shell(ctx, "git init && git config gc.auto 0 && git add -A && git -c user.name=bench -c user.email=bench@localhost commit -qm init")
 }
 
 // warmUp takes the costs of a first run, such as migrations and the page cache,

@@ -2,7 +2,7 @@
 // scripted work against a local model server, so the figures are the agent's own
 // overhead. It runs on Linux, and needs bash and git.
 //
-//	agentbench -vtcode FILE [-peers DIR] [-agents NAME,...] [-only SCENARIO,...] [-markdown | -json]
+//	agentbench -vtcode FILE [-peers DIR] [-agents NAME,...] [-only SCENARIO,...] [-tree DIR] [-markdown | -json]
 //
 // It works in a network namespace that has only loopback. An agent gets a cleared
 // environment, a dummy key, and a scratch home and repository that unmeasured
@@ -33,6 +33,7 @@ const exitFailed, exitBroken = 1, 2
 type options struct {
 	agents, only         string
 	vtcode, api, peers   string
+	tree                 string
 	runs                 int
 	seed                 uint64
 	timeout              time.Duration
@@ -46,6 +47,7 @@ func main() {
 	flag.StringVar(&o.vtcode, "vtcode", "bin/vtcode", "the vtcode `binary`")
 	flag.StringVar(&o.api, "vtcode-api", "openai-responses", "vtcode's wire `format`, of "+names(formats()))
 	flag.StringVar(&o.peers, "peers", "", "the `folder` that the peers are installed in")
+	flag.StringVar(&o.tree, "tree", "", "a `folder` of source to commit into each repository, such as Go's own")
 	flag.IntVar(&o.runs, "runs", 3, "runs of each scenario; the median is reported")
 	flag.Uint64Var(&o.seed, "seed", 1, "varies the commands and what they print")
 	flag.DurationVar(&o.timeout, "timeout", 3*time.Minute, "the limit for one run")

@@ -55,6 +55,8 @@ func median(samples []float64) float64 {
 type results struct {
 	scenarios []scenario
 	scores    []*score
+	// realTree says that the repositories held a source tree, which has targets of its own.
+	realTree bool
 }
 
 // keys lists a scenario's metrics, or just its name if every agent failed it.

@@ -19,7 +19,7 @@ func (s scenario) String() string { return s.name }
 
 func scenarios() []scenario {
 	return []scenario{
-		{"version", version}, {"oneshot", oneshot}, {"steps", steps}, {"flood", flood},
+		{"version", version}, {"oneshot", oneshot}, {"steps", steps}, {"writes", writes}, {"flood", flood},
 		{"parallel", parallel}, {"tui", idle}, {"render", render},
 	}
 }
@@ -82,6 +82,23 @@ func steps(ctx context.Context, s *subject) ([]metric, error) {
 		{"gap_ms", median(gaps)}, {"gap_first20_ms", median(gaps[:20])},
 		{"gap_last20_ms", median(gaps[len(gaps)-20:])}, {"floor_ms", median(floor)},
 	}, o.costs(), []metric{{"sent_bytes", sent}, {"extend_share", extending / float64(len(gaps))}}), nil
+}
+
+// writes is like steps, but each command also changes a file, so no agent can take
+// it for read-only. The first gap has whatever an agent does once before a change.
+func writes(ctx context.Context, s *subject) ([]metric, error) {
+	turns := make([]turn, 40)
+	for i := range turns {
+		c := s.work.read(i)
+		c.line += " | tee NOTES.md"
+		turns[i] = turn{c}
+	}
+	o, err := s.perform(ctx, "writes", turns...)
+	if err != nil {
+		return nil, err
+	}
+	gaps := o.gaps()
+	return append([]metric{{"first_gap_ms", gaps[0]}, {"gap_ms", median(gaps[1:])}}, o.costs()...), nil
 }
 
 // flood is one command that prints 200 MB, with a failing line in the middle.

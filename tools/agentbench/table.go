@@ -56,7 +56,7 @@ func (r *results) ratioCell(own *score, key string) string {
 }
 
 func (r *results) targetCell(own *score, key string) string {
-	t, ok := findTarget(key, own.sandboxed)
+	t, ok := r.findTarget(key, own.sandboxed)
 	if !ok {
 		return ""
 	}

@@ -46,8 +46,23 @@ var targets = []target{
 	{"render.written_bytes", 400_000, absolute},
 }
 
-func findTarget(key string, sandboxed bool) (target, bool) {
-	for _, t := range targets {
+// realTargets hold in a repository with a real source tree.
+var realTargets = []target{
+	{"oneshot.first_request_ms", 0.08, ratio},
+	{"writes.first_gap_ms", 1, ratio},
+	{"writes.gap_ms", 0.5, ratio},
+	{"writes.gap_ms", 0.1, sandboxRatio},
+	{"writes.wall_ms", 0.25, ratio},
+	{"writes.cpu_ms", 0.4, ratio},
+	{"writes.peak_rss_mb", 0.45, ratio},
+}
+
+func (r *results) findTarget(key string, sandboxed bool) (target, bool) {
+	candidates := targets
+	if r.realTree {
+		candidates = realTargets
+	}
+	for _, t := range candidates {
 		if t.key == key && (t.kind == absolute || (t.kind == sandboxRatio) == sandboxed) {
 			return t, true
 		}

@@ -49,9 +49,9 @@ func (p *program) snapshots(asJSON bool) error {
 }
 
 type revertOptions struct {
-	turn                      int
-	session                   string
-	undo, force, keep, dryRun bool
+	turn                            int
+	session                         string
+	undo, redo, force, keep, dryRun bool
 }
 
 func (p *program) revertCommand() *cobra.Command {
@@ -60,16 +60,19 @@ func (p *program) revertCommand() *cobra.Command {
 		Use:   "revert --turn N",
 		Short: "Put the files back as they were before a turn",
 		Long: `Put the files that the agent changed back as they were before a turn, counting
-your messages from 1. The present files are saved first, so --undo reverses it.`,
+your messages from 1. The present files are saved first, so --undo reverses it,
+and each further --undo the revert before. It exits 1 if any file cannot be restored.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
-			case cmd.Flags().Changed("turn") == o.undo:
-				return usagef(`give either --turn N or --undo; "vtcode snapshots" lists the turns`)
+			case cmd.Flags().Changed("turn") == (o.undo || o.redo), o.undo && o.redo:
+				return usagef(`give one of --turn N, --undo and --redo; "vtcode snapshots" lists the turns`)
 			case o.force && o.keep:
 				return usagef("give --force or --keep-mine, not both")
 			case o.undo:
 				o.turn = core.UndoRestore
+			case o.redo:
+				o.turn = core.RedoRestore
 			case o.turn < 1:
 				return errors.New("there is no such turn: they count from 1")
 			}
@@ -80,6 +83,7 @@ your messages from 1. The present files are saved first, so --undo reverses it.`
 	flags.IntVar(&o.turn, "turn", 0, "go back to before turn `N`")
 	flags.StringVar(&o.session, "session", "", "the session's `ID`, if several have that turn")
 	flags.BoolVar(&o.undo, "undo", false, "reverse the last restore")
+	flags.BoolVar(&o.redo, "redo", false, "reverse the last --undo")
 	flags.BoolVar(&o.force, "force", false, "also overwrite files that you have changed since")
 	flags.BoolVar(&o.keep, "keep-mine", false, "leave files that you have changed since")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the diff and change nothing")
@@ -100,7 +104,7 @@ func (p *program) revert(ctx context.Context, o revertOptions) error {
 				printf(p.out, "\n--- %s\n+++ %[1]s\n%s", c.Path, c.Diff)
 			}
 		case o.force:
-			r.Overwrite = preview.Conflicts
+			r.Overwrite = slices.Concat(preview.Conflicts, preview.Optional)
 		case o.keep:
 			r.Keep = preview.Conflicts
 		case len(preview.Conflicts) > 0:
@@ -109,7 +113,11 @@ func (p *program) revert(ctx context.Context, o revertOptions) error {
 		return nil
 	})
 	if len(restored) > 0 {
-		printf(p.out, "Files restored or removed: %d. \"vtcode revert --undo\" reverses that.\n", len(restored))
+		reversal := "--undo"
+		if o.undo {
+			reversal = "--redo"
+		}
+		printf(p.out, "Files restored or removed: %d. \"vtcode revert %s\" reverses that.\n", len(restored), reversal)
 	}
 	return err
 }

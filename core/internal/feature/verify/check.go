@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
@@ -44,7 +44,7 @@ type result struct {
 
 	// version is that of the files that it is about, and actions the count of
 	// [runs.actions] by then.
-	version track.Version
+	version changes.Version
 	actions int
 	turn    int
 	// outputs are the files, other than sources, that changed while the suite ran.
@@ -59,7 +59,7 @@ type check struct {
 	start    startingFiles
 	hasStart bool
 	// version is that of the present files, if changesKnown is set.
-	version      track.Version
+	version      changes.Version
 	changesKnown bool
 	// duringRuns are the changes that came while vtcode ran a suite.
 	duringRuns []event.FileChange

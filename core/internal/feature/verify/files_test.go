@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 )
 
@@ -25,10 +25,10 @@ func TestOnlyDocumentationIsNotCode(t *testing.T) {
 
 func TestStartingFilesShowTheOriginals(t *testing.T) {
 	root := testtree.Tree{"kept": "kept", "edited": "new", "added": "added"}.Make(t)
-	was := func(name string, kind event.ChangeKind) track.Original {
-		return track.Original{Path: root.Abs(name), Kind: kind, Mode: 0o644, Read: func() ([]byte, error) { return []byte("old " + name), nil }}
+	was := func(name string, kind event.ChangeKind) changes.Original {
+		return changes.Original{Path: root.Abs(name), Kind: kind, Mode: 0o644, Read: func() ([]byte, error) { return []byte("old " + name), nil }}
 	}
-	start := newStartingFiles(classifier{workspace: root, root: root}, []track.Original{
+	start := newStartingFiles(classifier{workspace: root, root: root}, []changes.Original{
 		was("edited", event.FileUpdated), was("added", event.FileAdded), was("gone/file", event.FileDeleted),
 	})
 	seen := ""

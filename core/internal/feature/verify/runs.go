@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/tools/run"
 )
@@ -29,7 +29,7 @@ type suiteRun struct {
 	exitCode *int
 	output   string
 	// startVersion and endVersion are those of the workspace.
-	startVersion, endVersion track.Version
+	startVersion, endVersion changes.Version
 	// actionsAtStart and actionsAtEnd are the values of [runs.actions].
 	actionsAtStart, actionsAtEnd int
 }
@@ -113,7 +113,7 @@ func (v *Verifier) Watch(ctx context.Context, effect event.Effect) *run.Watch {
 }
 
 // speaksFor reports whether a run that has ended was on the code of a version.
-func (v *Verifier) speaksFor(one suiteRun, version track.Version) bool {
+func (v *Verifier) speaksFor(one suiteRun, version changes.Version) bool {
 	during := v.codeChanges(one.startVersion, one.endVersion)
 	if one.actionsAtStart == one.actionsAtEnd {
 		during = slices.DeleteFunc(during, isLeftover)
@@ -121,6 +121,6 @@ func (v *Verifier) speaksFor(one suiteRun, version track.Version) bool {
 	return one.exitCode != nil && len(during) == 0 && len(v.codeChanges(one.endVersion, version)) == 0
 }
 
-func (v *Verifier) codeChanges(from, to track.Version) []event.FileChange {
+func (v *Verifier) codeChanges(from, to changes.Version) []event.FileChange {
 	return v.files().codeAmong(v.Changes.Between(from, to))
 }

@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 )
 
@@ -21,13 +21,13 @@ import (
 type startingFiles struct {
 	present fs.FS
 	// originals are by slash path from the top of the project.
-	originals map[string]track.Original
+	originals map[string]changes.Original
 	// shape has the paths that existed, without their content.
 	shape fstest.MapFS
 }
 
-func newStartingFiles(files classifier, originals []track.Original) startingFiles {
-	s := startingFiles{present: os.DirFS(string(files.root)), originals: map[string]track.Original{}, shape: fstest.MapFS{}}
+func newStartingFiles(files classifier, originals []changes.Original) startingFiles {
+	s := startingFiles{present: os.DirFS(string(files.root)), originals: map[string]changes.Original{}, shape: fstest.MapFS{}}
 	for _, original := range originals {
 		if !files.root.Contains(original.Path) {
 			continue

@@ -15,7 +15,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/track"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
@@ -31,7 +31,7 @@ type Config struct {
 	StateDir   string
 	Unattended bool
 	Log        *store.Log
-	Changes    *track.Tracker
+	Changes    *changes.Tracker
 	// EditTools names the tools that edit files.
 	EditTools []string
 	// Settings returns them as they now stand. It is called from any goroutine.

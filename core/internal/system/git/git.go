@@ -21,20 +21,43 @@ type Repo struct {
 	Unset []string
 }
 
-// Output runs a Git command and returns what it printed.
-func (r Repo) Output(ctx context.Context, args ...string) ([]byte, error) {
+func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	safe := []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "--no-pager", "--no-optional-locks"}
 	for _, name := range r.Unset {
 		safe = append(safe, "-c", name+"=")
 	}
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(safe, args)...)
+	cmd.Dir, cmd.Env = r.Dir, r.Env
+	return cmd
+}
+
+// Output runs a Git command and returns what it printed.
+func (r Repo) Output(ctx context.Context, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Env, &stderr
+	cmd := r.command(ctx, args...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return out, fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
 	}
 	return out, nil
+}
+
+// ExcludesFile returns the path of the user's own file of ignore rules, which may
+// not exist, or "" if they have no home.
+func (r Repo) ExcludesFile(ctx context.Context) string {
+	if out, err := r.Output(ctx, "config", "--type=path", "--get", "core.excludesFile"); err == nil {
+		return strings.TrimSuffix(string(out), "\n")
+	}
+	var path string
+	for _, entry := range r.Env {
+		if dir, ok := strings.CutPrefix(entry, "XDG_CONFIG_HOME="); ok && dir != "" {
+			return filepath.Join(dir, "git", "ignore")
+		} else if home, ok := strings.CutPrefix(entry, "HOME="); ok {
+			path = filepath.Join(home, ".config", "git", "ignore")
+		}
+	}
+	return path
 }
 
 // Tracks reports whether the file is in Git's index.

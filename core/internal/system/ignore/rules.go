@@ -93,15 +93,9 @@ func (s scope) ignores(path, name string, isDir bool) bool {
 
 // enter returns the scope inside dir, where has says which names exist.
 func (s scope) enter(dir string, has func(name string) bool) scope {
-	if has(".git") {
-		_, common := GitDirs(dir)
-		s.git = parse(nil, read(filepath.Join(common, "info", "exclude")), dir)
-	}
-	if has(".gitignore") {
-		s.git = parse(slices.Clip(s.git), read(join(dir, ".gitignore")), dir)
-	}
+	s.git = GitRules{git: s.git}.Enter(dir, has, Read).git
 	if has(".ignore") {
-		s.own = parse(slices.Clip(s.own), read(join(dir, ".ignore")), dir)
+		s.own = parse(slices.Clip(s.own), Read(join(dir, ".ignore")), dir)
 	}
 	return s
 }
@@ -117,14 +111,14 @@ func GitDirs(dir string) (own, common string) {
 		return filepath.Join(from, path)
 	}
 	own = join(dir, ".git")
-	if path, ok := strings.CutPrefix(read(own), "gitdir:"); ok {
+	if path, ok := strings.CutPrefix(Read(own), "gitdir:"); ok {
 		own = follow(dir, path)
 	}
-	return own, follow(own, read(join(own, "commondir")))
+	return own, follow(own, Read(join(own, "commondir")))
 }
 
-// read returns a file's text, or nothing if it cannot be read.
-func read(path string) string {
+// Read returns a file's text, or nothing if it cannot be read.
+func Read(path string) string {
 	f, _, err := textfile.Open(path)
 	if err != nil {
 		return ""

@@ -42,6 +42,12 @@ func Temp(path string) string {
 	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".vtcode-%016x.tmp", rand.Uint64()))
 }
 
+// IsTemp reports whether a file's name is one that [Temp] gives.
+func IsTemp(name string) bool {
+	matched, _ := filepath.Match(".vtcode-????????????????.tmp", name) // the pattern is valid
+	return matched
+}
+
 // A Draft is new content that is ready to become a file's.
 type Draft struct {
 	path, temp, data string

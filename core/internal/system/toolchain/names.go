@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -49,8 +50,11 @@ func IsRunnerSetting(file string) bool {
 // IsDependencyOrCache reports whether a folder of this name always holds installed
 // packages or a cache. Names that some projects use for sources do not count.
 func IsDependencyOrCache(folderName string) bool {
-	return isDependencyOrCache(table(), folderName)
+	return isDependencyOrCache(sharedTable(), folderName)
 }
+
+// sharedTable is built once, since a scan of the workspace asks about each folder.
+var sharedTable = sync.OnceValue(table)
 
 func isDependencyOrCache(toolchains []*toolchain, name string) bool {
 	return slices.ContainsFunc(toolchains, func(t *toolchain) bool {

@@ -3,6 +3,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -83,6 +84,18 @@ func (p *Plan) Reads() []string { return paths(p.files) }
 
 // Writes returns the paths that [Plan.Commit] would create, change or remove.
 func (p *Plan) Writes() []string { return paths(p.changed()) }
+
+// Contents returns what [Plan.Commit] would leave at each path that it writes: a
+// file's bytes or a link's target. A path that it would remove is left out.
+func (p *Plan) Contents() map[string]string {
+	contents := map[string]string{}
+	for _, f := range p.changed() {
+		if f.after.exists {
+			contents[f.path] = cmp.Or(f.after.link, f.after.data)
+		}
+	}
+	return contents
+}
 
 func paths(files []*file) (paths []string) {
 	for _, f := range files {

@@ -75,6 +75,9 @@ func (t task) plan(verb string, ops ...edit.Op) (tool.Action, error) {
 		if failure != nil {
 			return tool.Failure(fmt.Errorf("no file was changed: %w", failure))
 		}
+		if t.cfg.Committing != nil && len(action.Effect.Writes) > 0 {
+			t.cfg.Committing(plan.Contents())
+		}
 		if err := plan.Commit(ctx); err != nil {
 			return failed(ctx, err)
 		}

@@ -22,6 +22,8 @@ type Config struct {
 	// Window is the model's context window in tokens, or 0 if it is unknown.
 	Window int
 	Mask   secret.Mask
+	// Committing, if set, is told what an edit is about to leave at each path.
+	Committing func(contents map[string]string)
 }
 
 // Tools are the file tools of one session.
