@@ -68,7 +68,7 @@ func Discover(ctx context.Context, c Choice, cache string, wanted func(Provider)
 			_ = os.Remove(cache) // it is rebuilt below
 		}
 
-		providers, _ := List(c.Settings) // opening a model reports bad settings
+		providers, _ := c.Providers() // opening a model reports bad settings
 		var asked []Provider
 		for _, p := range providers {
 			if !wanted(p) {

@@ -24,6 +24,9 @@ type Choice struct {
 	Key func(variable string) string
 	// Borrowed, if set, reports whether the workspace supplied that key.
 	Borrowed func(variable string) bool
+	// Env is the real environment, without the workspace's .env. If it is nil,
+	// the process's own is used.
+	Env []string
 	// EffortRequired makes an effort that the model lacks an error. Otherwise it
 	// is left out with a note.
 	EffortRequired bool
@@ -46,6 +49,9 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 		server.Close()
 		return nil, nil, err
 	}
+	if p.addressFrom != "" {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("requests go to %s, since %s is set", server.URL.Host, p.addressFrom))
+	}
 	if c.Settings.Agent.Provider == "" {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("using %s with %s, since %s is set", p.Name, model.Model, p.KeyVariable))
 	}
@@ -63,11 +69,13 @@ type Model struct {
 }
 
 func connect(server *wire.Server, model wire.Config) *wire.Model {
-	return wire.New(server, model, formatNamed(model.Format).open)
+	format := formatNamed(model.Format)
+	server.KeyHeader = cmp.Or(server.KeyHeader, format.keyHeader)
+	return wire.New(server, model, format.open)
 }
 
 func (c *Choice) provider() (*Provider, error) {
-	list, err := List(c.Settings)
+	list, err := c.Providers()
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +103,7 @@ func (c *Choice) detect(list []Provider) (*Provider, error) {
 		if _, serves := catalog.Find(p.Name, model); !serves && model != "" {
 			rank += 2
 		}
-		if c.Borrowed != nil && c.Borrowed(p.KeyVariable) {
+		if c.borrowed(p.KeyVariable) {
 			rank++
 		}
 		if ranked[rank] = cmp.Or(ranked[rank], &list[i]); rank == 0 {
@@ -125,8 +133,14 @@ func (c *Choice) server(p *Provider) (*wire.Server, error) {
 	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, fmt.Errorf("the key for %s has a space, line break or other stray character in it: set %s to the key alone", p.Name, p.KeyVariable)
 	}
+	if err := c.checkBorrowedAddress(p); err != nil {
+		return nil, err
+	}
 	u, err := p.url()
-	return &wire.Server{Name: p.Name, URL: u, Key: key, KeyVariable: p.KeyVariable, Start: p.local.start, Widen: p.local.widen}, err
+	return &wire.Server{
+		Name: p.Name, URL: u, Header: c.vendorHeaders(p), Key: key, KeyVariable: p.KeyVariable, KeyHeader: p.keyHeader,
+		Start: p.local.start, Widen: p.local.widen,
+	}, err
 }
 
 func (c *Choice) model(ctx context.Context, p *Provider, server *wire.Server) (model wire.Config, notes []string, err error) {

@@ -28,11 +28,19 @@ type Provider struct {
 
 	format event.Format
 	quirks wire.Quirks
+	// keyHeader carries the key, if that is not the format's usual header.
+	keyHeader string
+	variables vendorVariables
 	// claudeCache is the JSON member that makes a gateway cache for Claude.
 	claudeCache string
 	// images says that a model which the catalog lacks may be sent images.
 	images bool
 	local  localServer
+
+	// addressFrom is the variable that BaseURL came from, if any.
+	addressFrom string
+	// overriddenAs is the provider's name as provider_overrides spells it.
+	overriddenAs string
 
 	window int      // overrides that of every model
 	listed []string // models named in the settings
@@ -48,6 +56,7 @@ func List(s config.Settings) ([]Provider, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("provider_overrides: %q is not a built-in provider; use one of %s", name, names(list))
 		}
+		list[i].overriddenAs = name
 		if err := list[i].override(s.ProviderOverrides[name]); err != nil {
 			return nil, fmt.Errorf("provider_overrides.%s: %w", name, err)
 		}
@@ -70,7 +79,7 @@ func List(s config.Settings) ([]Provider, error) {
 func KeyVariables(s config.Settings) []string {
 	variables := make([]string, 0, len(builtIn)+len(s.ProviderOverrides)+len(s.CustomProviders))
 	for i := range builtIn {
-		variables = append(variables, builtIn[i].KeyVariable)
+		variables = append(variables, builtIn[i].KeyVariable, builtIn[i].variables.otherKey)
 	}
 	for _, o := range s.ProviderOverrides {
 		variables = append(variables, o.APIKeyEnv)
@@ -134,10 +143,13 @@ func (p *Provider) check() error {
 func (p *Provider) url() (*url.URL, error) {
 	u, err := url.Parse(p.BaseURL)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("set base_url to an http or https address, such as https://llm.example.com/v1")
+		return nil, fmt.Errorf("set %s to an http or https address, such as https://llm.example.com/v1", p.addressSetting())
 	}
 	return u, nil
 }
+
+// addressSetting names what a user edits to change the provider's address.
+func (p *Provider) addressSetting() string { return cmp.Or(p.addressFrom, "base_url") }
 
 func checkProfile(p config.Profile) error {
 	if p.ContextWindow != 0 && p.ContextWindow < minWindow {

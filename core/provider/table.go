@@ -14,13 +14,23 @@ var builtIn = []Provider{{
 	Name: "openai", KeyVariable: "OPENAI_API_KEY", BaseURL: "https://api.openai.com/v1",
 	DefaultModel: "gpt-6.1-sol", format: event.FormatResponses, images: true,
 	quirks: wire.Quirks{Freeform: true, Compacts: true},
+	variables: vendorVariables{
+		address: "OPENAI_BASE_URL", headerLines: "OPENAI_CUSTOM_HEADERS",
+		headers: map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"},
+	},
 }, {
 	Name: "anthropic", KeyVariable: "ANTHROPIC_API_KEY", BaseURL: "https://api.anthropic.com/v1",
 	DefaultModel: "claude-sonnet-5-5", format: event.FormatMessages, images: true,
 	quirks: wire.Quirks{Version: "2026-10-21", Compacts: true},
+	variables: vendorVariables{
+		address: "ANTHROPIC_BASE_URL", toBaseURL: under("/v1"), model: "ANTHROPIC_MODEL",
+		otherKey: "ANTHROPIC_AUTH_TOKEN", otherKeyHeader: wire.BearerHeader,
+		headerLines: "ANTHROPIC_CUSTOM_HEADERS", headers: map[string]string{"Anthropic-Workspace-Id": "ANTHROPIC_WORKSPACE_ID"},
+	},
 }, {
 	Name: "gemini", KeyVariable: "GEMINI_API_KEY", BaseURL: "https://generativelanguage.googleapis.com/v1beta",
 	DefaultModel: "gemini-4-argon", format: event.FormatGemini, images: true,
+	variables: vendorVariables{address: "GOOGLE_GEMINI_BASE_URL", toBaseURL: under("/v1beta"), otherKey: "GOOGLE_API_KEY"},
 }, {
 	Name: "deepseek", KeyVariable: "DEEPSEEK_API_KEY", BaseURL: "https://api.deepseek.com",
 	DefaultModel: "deepseek-v4-pro", format: event.FormatChat,
@@ -47,8 +57,7 @@ var builtIn = []Provider{{
 	quirks: wire.Quirks{IgnoresToolChoice: true},
 }, {
 	Name: "minimax", KeyVariable: "MINIMAX_API_KEY", BaseURL: "https://api.minimax.io/anthropic/v1",
-	DefaultModel: "MiniMax-M2.7", format: event.FormatMessages,
-	quirks: wire.Quirks{Bearer: true},
+	DefaultModel: "MiniMax-M2.7", format: event.FormatMessages, keyHeader: wire.BearerHeader,
 }, {
 	Name: "openrouter", KeyVariable: "OPENROUTER_API_KEY", BaseURL: "https://openrouter.ai/api/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,
@@ -59,8 +68,9 @@ var builtIn = []Provider{{
 	quirks: wire.Quirks{NestedEffort: true, Extra: `"providerOptions":{"gateway":{"caching":"auto"}},`},
 }, {
 	Name: "ollama", BaseURL: "http://localhost:11434/v1", Local: true, format: event.FormatChat,
-	quirks: wire.Quirks{Alternates: true, IgnoresToolChoice: true},
-	local:  localServer{probeOllama, `run "ollama serve"`, "restart Ollama with OLLAMA_CONTEXT_LENGTH=65536 or more"},
+	quirks:    wire.Quirks{Alternates: true, IgnoresToolChoice: true},
+	variables: vendorVariables{address: "OLLAMA_HOST", toBaseURL: ollamaURL},
+	local:     localServer{probeOllama, `run "ollama serve"`, "restart Ollama with OLLAMA_CONTEXT_LENGTH=65536 or more"},
 }, {
 	Name: "lmstudio", BaseURL: "http://localhost:1234/v1", Local: true, format: event.FormatChat,
 	quirks: wire.Quirks{Alternates: true},
@@ -77,6 +87,8 @@ var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max
 type wireFormat struct {
 	name event.Format
 	open func(*wire.Config) wire.Format
+	// keyHeader is the header that usually carries the key.
+	keyHeader string
 	// efforts are those that the format can spell.
 	efforts []string
 	// limit is the output limit of a model that has no known one, where the
@@ -85,10 +97,10 @@ type wireFormat struct {
 }
 
 var formats = []wireFormat{
-	{event.FormatChat, chat.New, efforts, 0},
-	{event.FormatResponses, responses.New, efforts, 0},
-	{event.FormatMessages, messages.New, []string{"low", "medium", "high", "xhigh", "max"}, 32000},
-	{event.FormatGemini, gemini.New, []string{"minimal", "low", "medium", "high"}, 0},
+	{event.FormatChat, chat.New, wire.BearerHeader, efforts, 0},
+	{event.FormatResponses, responses.New, wire.BearerHeader, efforts, 0},
+	{event.FormatMessages, messages.New, "X-Api-Key", []string{"low", "medium", "high", "xhigh", "max"}, 32000},
+	{event.FormatGemini, gemini.New, "X-Goog-Api-Key", []string{"minimal", "low", "medium", "high"}, 0},
 }
 
 // A family is a set of patterns for the last element of a model's ID.

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/provider"
 )
 
@@ -108,7 +108,8 @@ func (k codexKey) override(value string) (string, error) {
 	return override, nil
 }
 
+// openAIAddress is OpenAI's own, unless OPENAI_BASE_URL names another.
 func openAIAddress() string {
-	builtIn, _ := provider.List(config.Settings{}) // only settings can make it fail
+	builtIn, _ := provider.Choice{Key: os.Getenv}.Providers() // only settings can make it fail
 	return builtIn[slices.IndexFunc(builtIn, func(p provider.Provider) bool { return p.Name == "openai" })].BaseURL
 }

@@ -23,7 +23,7 @@ func (m *Model) Compact(ctx context.Context, in llm.Request) (llm.Compaction, er
 	// Nothing arrives until the work is done.
 	ctx, cancel := context.WithTimeout(ctx, 2*m.idle)
 	defer cancel()
-	path, header := m.format.Route(m.server.Key, req)
+	path, header := m.format.Route(req)
 	resp, err := m.server.send(ctx, path, header, b)
 	if err != nil {
 		return llm.Compaction{}, err

@@ -28,7 +28,7 @@ type modelPage struct {
 
 // List returns the IDs of the models that the server lists beside this one.
 func (m *Model) List(ctx context.Context) (ids []string, err error) {
-	_, header := m.format.Route(m.server.Key, Request{})
+	_, header := m.format.Route(Request{})
 	query, cursor := "", ""
 	switch m.config.Format {
 	case event.FormatMessages:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -92,7 +93,10 @@ func (m *Model) attempt(ctx context.Context, req Request, emit func(event.Delta)
 }
 
 func (m *Model) exchange(ctx context.Context, req Request, b body, watchdog *time.Timer, emit func(event.Delta)) (event.Reply, error) {
-	path, header := m.format.Route(m.server.Key, req)
+	path, header := m.format.Route(req)
+	if header == nil {
+		header = http.Header{}
+	}
 	header.Set("Accept", eventStream)
 	resp, err := m.server.send(ctx, path, header, b)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -26,6 +27,10 @@ type Server struct {
 	URL  *url.URL
 	// Key goes to the host of URL and no other. KeyVariable is where it came from.
 	Key, KeyVariable string
+	// KeyHeader carries the key. If it is empty, [BearerHeader] does.
+	KeyHeader string
+	// Header goes with every request, and replaces a header of the same name.
+	Header http.Header
 	// Start and Widen are set for a local server. They tell the user how to run
 	// it and how to raise its window.
 	Start, Widen string
@@ -33,6 +38,9 @@ type Server struct {
 	client  *http.Client
 	reached bool
 }
+
+// BearerHeader is the header that carries a key as a bearer token.
+const BearerHeader = "Authorization"
 
 const (
 	maxRedirects = 5
@@ -64,7 +72,7 @@ func (s *Server) Fetch(ctx context.Context, path string, query, answer any) erro
 		}
 		b = body{data}
 	}
-	resp, err := s.send(ctx, path, Bearer(s.Key), b)
+	resp, err := s.send(ctx, path, nil, b)
 	if err != nil {
 		return err
 	}
@@ -88,10 +96,9 @@ func (s *Server) send(ctx context.Context, path string, header http.Header, b bo
 	if err != nil {
 		return nil, s.errorf(llm.Permanent, "%v; check base_url", errors.Unwrap(err))
 	}
-	req.Header = header
-	header.Set("User-Agent", "vtcode")
+	s.setHeaders(req, header)
 	if b != nil {
-		header.Set("Content-Type", "application/json")
+		req.Header.Set("Content-Type", "application/json")
 		req.Method, req.ContentLength, req.GetBody = http.MethodPost, int64(b.size()), b.open
 	}
 	resp, err := s.do(req)
@@ -113,6 +120,19 @@ func (s *Server) send(ctx context.Context, path string, header http.Header, b bo
 	failure.status, failure.retry = resp.StatusCode, resp.Header.Get("X-Should-Retry")
 	failure.wait = cmp.Or(retryAfter(resp.Header), failure.wait)
 	return nil, s.explain(failure)
+}
+
+func (s *Server) setHeaders(req *http.Request, fromFormat http.Header) {
+	req.Header.Set("User-Agent", "vtcode")
+	maps.Copy(req.Header, fromFormat)
+	switch name := cmp.Or(s.KeyHeader, BearerHeader); {
+	case s.Key == "":
+	case name == BearerHeader:
+		req.Header.Set(name, "Bearer "+s.Key)
+	default:
+		req.Header.Set(name, s.Key)
+	}
+	maps.Copy(req.Header, s.Header)
 }
 
 // do sends a request, and once more if it got no response on a connection kept

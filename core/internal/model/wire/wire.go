@@ -17,8 +17,8 @@ import (
 // data from another model.
 type Format interface {
 	// Route returns the request's path and query under the base URL, and its
-	// headers. The key may be empty.
-	Route(key string, req Request) (path string, header http.Header)
+	// headers, which may be nil.
+	Route(Request) (path string, header http.Header)
 	// Head returns the request without its messages, as a struct whose last
 	// field is the non-nil list that they are appended to.
 	Head(Request) any
@@ -110,27 +110,9 @@ type Quirks struct {
 
 	// These apply to Messages.
 	Version  string // anthropic-version, if not the one that compatible servers know
-	Bearer   bool   // the key is a bearer token
 	Adaptive bool   // the model sets its own thinking budget
 }
 
 // SkipSignature stands in for the thought signature of a call that the Gemini
 // model in use did not make.
 const SkipSignature = "skip_thought_signature_validator"
-
-// KeyHeader returns headers in which name carries the key, unless that is empty.
-func KeyHeader(name, key string) http.Header {
-	header := http.Header{}
-	if key != "" {
-		header.Set(name, key)
-	}
-	return header
-}
-
-// Bearer returns headers that carry the key as a bearer token, unless it is empty.
-func Bearer(key string) http.Header {
-	if key != "" {
-		key = "Bearer " + key
-	}
-	return KeyHeader("Authorization", key)
-}

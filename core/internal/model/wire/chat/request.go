@@ -89,8 +89,8 @@ const (
 	inReasoningContent = "reasoning_content"
 )
 
-func (format) Route(key string, _ wire.Request) (string, http.Header) {
-	return "chat/completions", wire.Bearer(key)
+func (format) Route(wire.Request) (string, http.Header) {
+	return "chat/completions", nil
 }
 
 func (f format) Head(req wire.Request) any {

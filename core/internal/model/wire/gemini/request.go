@@ -79,9 +79,9 @@ type outcome struct {
 	Error  string `json:"error,omitempty"`
 }
 
-func (f format) Route(key string, _ wire.Request) (string, http.Header) {
+func (f format) Route(wire.Request) (string, http.Header) {
 	model := url.PathEscape(strings.TrimPrefix(f.Model, "models/"))
-	return "models/" + model + ":streamGenerateContent?alt=sse", wire.KeyHeader("X-Goog-Api-Key", key)
+	return "models/" + model + ":streamGenerateContent?alt=sse", nil
 }
 
 func (f format) Head(req wire.Request) any {

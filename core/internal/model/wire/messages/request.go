@@ -87,11 +87,8 @@ const (
 	minBudget, maxBudget = 1024, 16000
 )
 
-func (f format) Route(key string, req wire.Request) (string, http.Header) {
-	header := wire.KeyHeader("X-Api-Key", key)
-	if f.Bearer {
-		header = wire.Bearer(key)
-	}
+func (f format) Route(req wire.Request) (string, http.Header) {
+	header := http.Header{}
 	header.Set("Anthropic-Version", cmp.Or(f.Version, compatibleVersion))
 	if req.Compact || len(req.Sealed) > 0 {
 		header.Set("Anthropic-Beta", compactionBeta)

@@ -81,11 +81,11 @@ type freeform struct {
 	Input string `json:"input"`
 }
 
-func (format) Route(key string, req wire.Request) (string, http.Header) {
+func (format) Route(req wire.Request) (string, http.Header) {
 	if req.Compact {
-		return "responses/compact", wire.Bearer(key)
+		return "responses/compact", nil
 	}
-	return "responses", wire.Bearer(key)
+	return "responses", nil
 }
 
 func (f format) Head(req wire.Request) any {
