@@ -21,11 +21,13 @@ const (
 type table string
 
 const (
-	approvals table = "approve,approved,accept,accepted,lgtm,looks good,ship it,yes,go,start,implement,implement now," +
+	approvals table = "approve,approved,accept,accepted,lgtm,looks good,looks great,ship it,go,start,implement,implement now," +
 		"start implementing,start implementation,start coding,execute plan," +
 		"approve it,approve the plan,approve this plan,accept it,accept the plan,accept this plan," +
 		"implement it,implement the plan,implement this plan,execute it,execute the plan,execute this plan"
-	fillers  table = "ok,please,thanks,go ahead,and,now"
+	// assents approve a plan too, but could as well answer any other question.
+	assents  table = "yes,y,yeah,yep,ok,okay,sure,go ahead,go for it,proceed,do it,let s do it,let s go,sounds good,sounds great"
+	fillers  table = "please,thanks,thank you,and,now,to me,that,with it,with the plan"
 	stays    table = "no,keep planning,continue planning,stay in planning,do not implement,edit the plan,revise the plan"
 	cancels  table = "cancel,abandon plan,exit planning workflow,plan off"
 	requests table = "make a plan,create a plan,write a plan,come up with a plan,plan this"
@@ -44,6 +46,9 @@ func (t table) match(words []string) (n int) {
 	return n
 }
 
+// has reports whether words are one of the phrases.
+func (t table) has(words []string) bool { return len(words) > 0 && t.match(words) == len(words) }
+
 // split returns the words of text in lower case, without punctuation.
 func split(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) || r == '`' })
@@ -57,33 +62,36 @@ func statement(message string) []string {
 	return split(message)
 }
 
-// phrase returns the intent of a message that is one bare phrase. Case and
-// punctuation other than a question mark are ignored.
-func phrase(message string) Intent {
+// Interpret returns the intent of a message that is one phrase, or is made wholly of
+// approving phrases and fillers, as "Looks good, go ahead" is. Case and punctuation
+// other than a question mark are ignored.
+func Interpret(message string) Intent {
 	words := statement(message)
-	for intent, phrases := range [...]table{Approve: approvals, Stay: stays, Cancel: cancels} {
-		if len(words) > 0 && phrases.match(words) == len(words) {
-			return Intent(intent)
-		}
+	explicit, assent := agreement(words)
+	switch {
+	case explicit || assent:
+		return Approve
+	case stays.has(words):
+		return Stay
+	case cancels.has(words):
+		return Cancel
 	}
 	return Feedback
 }
 
-// Interpret returns the intent of a bare phrase, and takes for approval a message
-// made wholly of approving phrases and fillers, as "Looks good, go ahead" is.
-func Interpret(message string) Intent {
-	approves := false
-	for words := statement(message); len(words) > 0; {
-		approval, filler := approvals.match(words), fillers.match(words)
-		if approval+filler == 0 {
-			return phrase(message)
+// agreement reports which kinds of approving phrase words hold, if they hold nothing
+// else but fillers.
+func agreement(words []string) (explicit, assent bool) {
+	for len(words) > 0 {
+		length := max(approvals.match(words), assents.match(words), fillers.match(words))
+		if length == 0 {
+			return false, false
 		}
-		approves, words = approves || approval > filler, words[max(approval, filler):]
+		explicit = explicit || approvals.has(words[:length])
+		assent = assent || assents.has(words[:length])
+		words = words[length:]
 	}
-	if approves {
-		return Approve
-	}
-	return Feedback
+	return explicit, assent
 }
 
 // Requested reports whether a message starts by asking for a plan.
@@ -94,8 +102,4 @@ func Requested(message string) bool {
 		words[i] = strings.TrimFunc(word, unicode.IsPunct)
 	}
 	return requests.match(words) > 0
-}
-
-func withoutYes(message string) string {
-	return strings.Join(slices.DeleteFunc(split(message), func(word string) bool { return word == "yes" }), " ")
 }

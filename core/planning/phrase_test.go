@@ -7,21 +7,22 @@ import (
 
 func TestWhatAMessageMeans(t *testing.T) {
 	for _, c := range []struct {
-		messages    string
-		loose, bare Intent
+		messages string
+		want     Intent
 	}{
-		{"LGTM!|yes|Ship it.|go|implement now|`implement`|execute the plan|Start  implementing", Approve, Approve},
-		{"approve|approved|accept|accepted|looks good|start|start implementation|start coding|execute plan", Approve, Approve},
-		{"approve it|approve the plan|approve this plan|accept it|accept the plan|accept this plan", Approve, Approve},
-		{"implement it|implement the plan|implement this plan|execute it|execute this plan", Approve, Approve},
-		{"Looks good, go ahead and implement|ok, approved, thanks|yes please|go now", Approve, Feedback},
-		{"No.|keep planning|Do not implement|continue planning|stay in planning|edit the plan|revise the plan", Stay, Stay},
-		{"cancel|/plan off|Abandon plan!|exit planning workflow", Cancel, Cancel},
-		{"|...|ok|go ahead|continue|I don't approve|approve?|lgtm？|lgtm but rename x|lgtm 👎|execute|no, use x|ok cancel|yesterday", Feedback, Feedback},
+		{"LGTM!|yes|Ship it.|go|implement now|`implement`|execute the plan|Start  implementing", Approve},
+		{"approve|approved|accept|accepted|looks good|start|start implementation|start coding|execute plan", Approve},
+		{"approve it|approve the plan|approve this plan|accept it|accept the plan|accept this plan", Approve},
+		{"implement it|implement the plan|implement this plan|execute it|execute this plan", Approve},
+		{"Looks good, go ahead and implement|ok, approved, thanks|yes please|go now", Approve},
+		{"go ahead|proceed|do it|sounds good|looks good to me|ok|OK.|y|Sure, let's do it|that sounds good, please proceed with the plan", Approve},
+		{"No.|keep planning|Do not implement|continue planning|stay in planning|edit the plan|revise the plan", Stay},
+		{"cancel|/plan off|Abandon plan!|exit planning workflow", Cancel},
+		{"|...|thanks|that|ok?|ok but smaller|don't proceed|do it differently|sounds good to them|continue|I don't approve|approve?|lgtm？|lgtm but rename x|lgtm 👎|execute|no, use x|ok cancel|yesterday", Feedback},
 	} {
 		for message := range strings.SplitSeq(c.messages, "|") {
-			if loose, bare := Interpret(message), phrase(message); loose != c.loose || bare != c.bare {
-				t.Errorf("%q: Interpret gave %d and phrase %d, want %d and %d", message, loose, bare, c.loose, c.bare)
+			if got := Interpret(message); got != c.want {
+				t.Errorf("%q: got %d, want %d", message, got, c.want)
 			}
 		}
 	}

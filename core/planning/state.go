@@ -74,12 +74,13 @@ func (s *State) Earlier() event.Agent { return cmp.Or(s.earlier, event.AgentBuil
 // the model's is not about the plan.
 func (s *State) Intent(m event.UserMessage) Intent {
 	intent := Interpret(m.Text)
+	explicit, _ := agreement(statement(m.Text))
 	_, ready := s.Ready()
 	switch {
 	case s.Planning && intent == Cancel:
 	case !ready, m.QueueID != "" && !slices.Contains(s.offer.queued, m.QueueID):
 		return Feedback
-	case intent == Approve && s.offer.asked && Interpret(withoutYes(m.Text)) != Approve:
+	case intent == Approve && s.offer.asked && !explicit:
 		return Feedback
 	}
 	return intent

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
@@ -19,10 +20,10 @@ func (u *ui) approvalDialog(request event.ApprovalRequested) *dialog.Dialog {
 		u.spend(message)
 		u.answer(core.Answer{CallID: request.CallID, Decision: decision, Message: message})
 	}
-	deciding := func(label string, decision event.Decision) dialog.Choice {
-		return dialog.Choice{Label: label, Pick: func() { answer(decision, "") }}
+	deciding := func(label string, decision event.Decision, words ...string) dialog.Choice {
+		return dialog.Choice{Label: label, Words: words, Pick: func() { answer(decision, "") }}
 	}
-	deny := deciding("Deny", event.Deny)
+	deny := deciding("Deny (n)", event.Deny, "n", "no")
 	title := approvalTitle(request)
 	if event.Delegated(request.CallID) {
 		title = "Subagent: " + title // the reason says which
@@ -30,7 +31,7 @@ func (u *ui) approvalDialog(request event.ApprovalRequested) *dialog.Dialog {
 	d := u.newRequest(title, approvalBody(request, u.status.Workspace, *u.transcript.Diffs), deny.Pick)
 	d.Unmatched = func(message string) { answer(event.Deny, message) }
 
-	list := []dialog.Choice{deciding("Allow once", event.AllowOnce), deciding("Allow for this session", event.AllowSession)}
+	list := []dialog.Choice{deciding("Allow once (y)", event.AllowOnce, "y", "yes"), deciding("Allow for this session", event.AllowSession)}
 	if len(request.Grants) > 0 {
 		list = append(list, deciding("Always allow", event.AllowAlways))
 	}
@@ -77,9 +78,13 @@ func approvalBody(request event.ApprovalRequested, workspace string, diffs diff.
 			exact("writes ", path, theme.Plain)
 		}
 	}
-	say(theme.Muted, request.Reason)
-	if effect.Escalate != "" {
-		say(theme.Warning, "The model says: "+effect.Escalate)
+	if effect.Escalate != "" && strings.Contains(request.Reason, effect.Escalate) {
+		say(theme.Warning, request.Reason)
+	} else {
+		say(theme.Muted, request.Reason)
+		if effect.Escalate != "" {
+			say(theme.Warning, "The model says: "+effect.Escalate)
+		}
 	}
 	for _, rule := range request.Grants {
 		exact("Always saves ", rule, theme.Code)

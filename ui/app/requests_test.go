@@ -244,3 +244,30 @@ func TestSearchThatFindsNothingAnswersAnOpenQuestion(t *testing.T) {
 		})
 	}
 }
+
+func TestYesAndNoAnswerAnApprovalButASentenceNeverApproves(t *testing.T) {
+	allowed, denied := core.Answer{CallID: "c1", Decision: event.AllowOnce}, core.Answer{CallID: "c1", Decision: event.Deny}
+	for text, want := range map[string]core.Answer{"y": allowed, "Yes": allowed, "n": denied, "no": denied, "yes, but later": {}, "y not": {}, "н": {}} {
+		session(t, func(u *user) {
+			u.emit(asking("make"))
+			pause(noticed)
+			u.write(text + "\r")
+			if want.CallID == "" {
+				want = core.Answer{CallID: "c1", Decision: event.Deny, Message: text}
+			}
+			u.submitted(want)
+			u.sees("› Describe a task")
+		})
+	}
+}
+
+func TestReasonForLeavingTheSandboxIsShownOnce(t *testing.T) {
+	for _, reason := range []string{"the model wants to run this outside the sandbox: it needs Docker", "a hook asks"} {
+		session(t, func(u *user) {
+			u.emit(event.ApprovalRequested{Reason: reason, Effect: event.Effect{Command: "make", Escalate: "it needs Docker"}})
+			if screen := u.screen.text(); strings.Count(screen, "it needs Docker") != 1 {
+				t.Error(screen)
+			}
+		})
+	}
+}

@@ -205,6 +205,8 @@ func (d *Dialog) addAnswers(s *pager.Strip, width, limit int) string {
 		return "Enter answers with this · ↓ chooses instead · Esc declines"
 	case d.writing():
 		return "That is not a choice · ↓ chooses · Esc declines"
+	case d.number() > 0:
+		return "Press Enter to choose: " + d.list.Choices[d.list.Selected].Label
 	case d.File != "":
 		return "Enter chooses · Esc declines · Ctrl+G opens the file"
 	}

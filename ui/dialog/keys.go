@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -64,7 +65,7 @@ func (d *Dialog) Press(in terminal.Input) {
 	}
 }
 
-// write edits the draft, and selects the choice whose number it then is.
+// write edits the draft, and selects the choice that it then names.
 func (d *Dialog) write(in terminal.Input) {
 	was := d.number()
 	if !d.Draft.Press(in.Name, in.Text) {
@@ -78,9 +79,13 @@ func (d *Dialog) write(in terminal.Input) {
 
 // number returns the number of the choice that the draft names, or 0.
 func (d *Dialog) number() int {
-	if text := d.Draft.Text(); len(text) == 1 && d.list.Numbered {
-		if n, _ := strconv.Atoi(text); n <= len(d.all) {
-			return n
+	text := strings.ToLower(d.Draft.Text())
+	if !d.list.Numbered {
+		return 0
+	}
+	for i, c := range d.all {
+		if text == strconv.Itoa(i+1) || slices.Contains(c.Words, text) {
+			return i + 1
 		}
 	}
 	return 0

@@ -12,8 +12,10 @@ import (
 type Choice struct {
 	Label, Detail string
 	// ID tells apart choices whose labels change or repeat. If empty, the label does.
-	ID   string
-	Pick func()
+	ID string
+	// Words select the choice as its digit does, when one of them is all that is typed.
+	Words []string
+	Pick  func()
 	// Preview, if set, is called when the choice becomes the selected one.
 	Preview func()
 }

@@ -13,7 +13,7 @@ import (
 // An Input is a key, a paste, a use of the mouse or a change in the terminal.
 type Input struct {
 	// Name is as the key tables have it, such as "a", "Ctrl+A" or "WheelUp".
-	// A paste has none.
+	// A Cyrillic letter is named for the Latin one on its key. A paste has no name.
 	Name string
 	// Text is what the input types, if anything.
 	Text string
@@ -40,19 +40,6 @@ const (
 	// pasteGap is the silence after which a paste's end mark is taken as lost.
 	pasteGap = 3 * time.Second
 )
-
-// escapes is a tty that spells out two presses of Esc which come together, as
-// tmux sends them. tcell would hold them back and add Alt to the next key.
-type escapes struct{ tcell.Tty }
-
-func (e escapes) Read(data []byte) (int, error) {
-	const twice = "\x1b[27u\x1b[27u"
-	n, err := e.Tty.Read(data)
-	if string(data[:n]) == "\x1b\x1b" && len(data) >= len(twice) {
-		n = copy(data, twice)
-	}
-	return n, err
-}
 
 // A reader turns a screen's events into inputs.
 type reader struct {
@@ -245,7 +232,7 @@ func keyName(key *tcell.EventKey) string {
 	name, held := tcell.KeyNames[key.Key()], key.Modifiers()
 	switch {
 	case key.Key() == tcell.KeyRune && held == tcell.ModNone:
-		return string(key.Rune())
+		return string(latin(key.Rune()))
 	case key.Key() == tcell.KeyRune && key.Rune() == 'm' && held == tcell.ModCtrl|tcell.ModAlt:
 		return "Alt+Enter" // as most terminals send it
 	case key.Key() == tcell.KeyBacktab:

@@ -93,7 +93,7 @@ func (t *Terminal) open() (err error) {
 			}
 		}
 		t.bulk.Tty = t.Tty
-		t.probe = newProbe(escapes{&t.bulk}, theme.Paper(t.Getenv("COLORFGBG")), func() { _ = t.Screen.PostEvent(tcell.NewEventInterrupt(nil)) }) // a full queue causes a frame too
+		t.probe = newProbe(keyboard{&t.bulk}, theme.Paper(t.Getenv("COLORFGBG")), func() { _ = t.Screen.PostEvent(tcell.NewEventInterrupt(nil)) }) // a full queue causes a frame too
 		if t.Screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(t.probe, sizeless(t.Getenv("TERM"))); err != nil {
 			return err
 		}
