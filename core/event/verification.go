@@ -81,6 +81,11 @@ type Receipt struct {
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+// Empty reports whether nothing changed and nothing was checked, as in a chat.
+func (r Receipt) Empty() bool {
+	return len(r.ChangedFiles) == 0 && (r.Verification == "" || r.Verification == NotNeeded)
+}
+
 // Unchecked reports whether work stands that needed a passing check and has none.
 func (r Receipt) Unchecked() bool { return !r.Verification.Succeeded() && !r.Waived && !r.Accepted }
 

@@ -132,3 +132,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestReadablePlanListsEachStepsFilesAndCheck(t *testing.T) {
+	for written, want := range map[string]string{
+		"1. Add it -> files: [a.go, b/*.go] -> verify: [go test ./...]\n": "1. Add it\n   - Files: `a.go`, `b/*.go`\n   - Check: `go test ./...`\n",
+		"10. Edit `a.go` → verify: run `make` twice":                      "10. Edit `a.go`\n    - Check: run `make` twice\n",
+		"1. Rename a -> b\n   - files: a.go\n":                            "1. Rename a -> b\n   - files: a.go\n",
+		"```\n1. Do -> files: [x]\n```\n":                                 "```\n1. Do -> files: [x]\n```\n",
+	} {
+		if got := Readable(written); got != want {
+			t.Errorf("%q gave %q, want %q", written, got, want)
+		}
+	}
+}

@@ -127,6 +127,8 @@ func (u *ui) alarm(inbox *inbox) <-chan time.Time {
 		return time.After(time.Until(u.exitBy))
 	case u.dialog() != nil:
 		return u.dialog().Listening()
+	case u.composing() && u.transcript.Ticking():
+		return time.After(time.Second)
 	}
 	return nil
 }

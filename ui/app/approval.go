@@ -103,7 +103,7 @@ func changeBlocks(changes []event.FileChange, diffs diff.Format) (body pager.Blo
 	for _, c := range changes {
 		body = append(body, pager.Row(nil))
 		body = append(body, labelled(string(c.Kind)+" ", c.Path+diff.Totals(c).String(), theme.Bold)...)
-		body = append(body, diffs.Blocks(c.Diff)...)
+		body = append(body, diffs.Blocks(c.Path, c.Diff)...)
 	}
 	return body
 }

@@ -82,7 +82,7 @@ func (u *ui) showDiff(string) {
 	format := u.transcript.Diffs
 	u.background(func() error {
 		text, err := u.session.Diff(u.ctx)
-		blocks = format.Blocks(text)
+		blocks = format.Blocks("", text)
 		return err
 	}, func() {
 		if len(blocks) == 0 {

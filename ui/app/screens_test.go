@@ -126,12 +126,11 @@ func TestRetryVoidsWhatItsAttemptStreamed(t *testing.T) {
 	})
 }
 
-func TestOutputIsShownOnlyWhenExpanded(t *testing.T) {
+func TestRunningCommandShowsItsLastLines(t *testing.T) {
 	session(t, func(u *user) {
 		u.emit(event.TurnStarted{}, event.CallAdmitted{CallID: "seq 12", Effect: event.Effect{Command: "seq 12"}})
 		u.emit(event.CallProgress{CallID: "seq 12", Tail: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n"})
-		u.sees("Running seq 12")
-		u.misses("│")
+		u.sees("• Running seq 12\n  │ 8\n")
 		u.alt('t')
 		u.sees("• Running seq 12\n  │ 3\n", "│ 12\n")
 		u.emit(ran("seq 12", 0, "1\n2\n"))

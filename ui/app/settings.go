@@ -111,7 +111,7 @@ func (u *ui) chooseTheme(string) {
 	const key = "agent.theme"
 	var sample markdown.Stream
 	sample.Write(sampleReply)
-	d := u.open("Theme", append(u.transcript.Diffs.Blocks(sampleDiff), sample.Blocks()...)...)
+	d := u.open("Theme", append(u.transcript.Diffs.Blocks("sample.go", sampleDiff), sample.Blocks()...)...)
 	saved := u.settings.Agent.Theme
 	d.Decline = func() {
 		u.restyle(theme.Name(saved))

@@ -252,7 +252,7 @@ func BenchmarkFrameAtTheEndOfADiff(b *testing.B) {
 		b.Run(strconv.Itoa(2*n), func(b *testing.B) {
 			onScreen(b, func(u *ui, _ *fakeScreen) {
 				u.transcript.Diffs.SideBySide = true
-				u.view("", u.transcript.Diffs.Blocks(fmt.Sprintf("@@ -1,%d +1,%[1]d @@\n", n)+strings.Repeat("-old\n", n)+strings.Repeat("+new\n", n)))
+				u.view("", u.transcript.Diffs.Blocks("", fmt.Sprintf("@@ -1,%d +1,%[1]d @@\n", n)+strings.Repeat("-old\n", n)+strings.Repeat("+new\n", n)))
 				for u.viewer.Follow(); b.Loop(); {
 					u.draw()
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/ui/highlight"
 	"github.com/vtcode-go/vtcode/ui/pager"
 	"github.com/vtcode-go/vtcode/ui/styled"
 	"github.com/vtcode-go/vtcode/ui/theme"
@@ -34,27 +35,97 @@ func IsGit(output string) bool {
 	return strings.HasPrefix(output, "diff --git ") || strings.Contains(output, "\ndiff --git ")
 }
 
-// Totals returns a change's size, as in " (+3 -1)".
+// Totals returns a change's size, as in " (+3 -1)", or nothing if that is not known.
 func Totals(c event.FileChange) styled.Line {
-	return styled.Join(
-		styled.Text(" (", theme.Muted), styled.Text(fmt.Sprintf("+%d", c.Added), theme.Success),
-		styled.Text(fmt.Sprintf(" -%d", c.Removed), theme.Failure), styled.Text(")", theme.Muted),
-	)
+	counts := Counts(c)
+	if counts == nil {
+		return nil
+	}
+	return styled.Join(styled.Text(" (", theme.Muted), counts, styled.Text(")", theme.Muted))
 }
 
-// Blocks lays out a unified diff, one block to a line. Text that is not part
-// of a hunk is shown as it is. The blocks follow later changes to f.
-func (f *Format) Blocks(unified string) pager.Blocks {
+// Counts returns a change's size as in "+3 -1", leaving out a count of 0.
+func Counts(c event.FileChange) styled.Line {
+	added := styled.Text(fmt.Sprintf("+%d", c.Added), theme.Success)
+	removed := styled.Text(fmt.Sprintf("-%d", c.Removed), theme.Failure)
+	switch {
+	case c.Added > 0 && c.Removed > 0:
+		return styled.Join(added, styled.Spaces(1), removed)
+	case c.Added > 0:
+		return added
+	case c.Removed > 0:
+		return removed
+	}
+	return nil
+}
+
+// Sum returns a change with the counts of them all.
+func Sum(changes []event.FileChange) (total event.FileChange) {
+	for _, c := range changes {
+		total.Added += c.Added
+		total.Removed += c.Removed
+	}
+	return total
+}
+
+// A Line is a line of a diff, or a piece of a very long one, laid out with no margin.
+type Line struct {
+	pager.Block
+	// Old and New are its numbers before and after the change, or 0.
+	Old, New int
+	// Hunk counts from 0.
+	Hunk int
+	// Changed marks a line that was added or removed.
+	Changed bool
+
+	line *line
+}
+
+// Quote returns the line as it was written, with the one that it replaces or is replaced by.
+func (l Line) Quote() string {
+	written := func(l *line) string { return string(l.kind) + strings.TrimSuffix(l.text, "\r") + "\n" }
+	switch own := l.line; {
+	case own.partner == nil:
+		return written(own)
+	case own.kind == removed:
+		return written(own) + written(own.partner)
+	default:
+		return written(own.partner) + written(own)
+	}
+}
+
+// Lines lays out a unified diff. Code is coloured as suits the file at path, or the
+// one that Git's header names. Text that is not part of a hunk is shown as it is.
+// The lines follow later changes to f.
+func (f *Format) Lines(path, unified string) []Line {
 	lines, highest := parse(unified), 0
 	for _, l := range lines {
 		highest = max(highest, l.old, l.new)
 	}
-	d := &layout{f, len(strconv.Itoa(highest))}
+	d := newLayout(f, highest, path)
+	laid := make([]Line, len(lines))
+	for i, l := range lines {
+		if l.kind == file {
+			d = newLayout(f, highest, l.text)
+		}
+		d := d
+		laid[i] = Line{
+			Block: pager.Block{Text: l.written, Rows: func(width int) []styled.Line { return d.rows(l, width) }},
+			Old:   l.old, New: l.new, Hunk: l.hunk, Changed: l.kind == added || l.kind == removed, line: l,
+		}
+	}
+	return laid
+}
+
+// Blocks is [Format.Lines] in from the edge, as under a heading.
+func (f *Format) Blocks(path, unified string) pager.Blocks {
+	lines := f.Lines(path, unified)
 	blocks := make(pager.Blocks, len(lines))
 	for i, l := range lines {
-		blocks[i] = &pager.Block{Text: l.written, Rows: func(width int) []styled.Line {
+		rows := l.Rows
+		blocks[i] = &pager.Block{Text: l.Text, Rows: func(width int) []styled.Line {
 			margin := styled.Spaces(indent).Gutter()
-			return styled.Hang(d.rows(l, width-indent), margin, margin)
+			return styled.Hang(rows(width-indent), margin, margin)
 		}}
 	}
 	return blocks
@@ -63,6 +134,16 @@ func (f *Format) Blocks(unified string) pager.Blocks {
 type layout struct {
 	*Format
 	digits int
+	// colour is nil where the file is not known.
+	colour func(line string) styled.Line
+}
+
+func newLayout(f *Format, highest int, path string) *layout {
+	d := &layout{Format: f, digits: len(strconv.Itoa(highest))}
+	if path != "" {
+		d.colour = highlight.ForFile(path)
+	}
+	return d
 }
 
 func (d *layout) rows(l *line, width int) []styled.Line {
@@ -110,7 +191,7 @@ func (d *layout) column(l *line, number, width int) []styled.Line {
 	case removed:
 		band, span, gutterStyle = theme.Removed, theme.RemovedSpan, theme.Removed
 	}
-	text := d.text(l, band)
+	text := d.code(l, band)
 	if l.partner != nil {
 		from, to := changed(text.String(), d.text(l.partner, band).String())
 		text = text.Mark(from, to, span)
@@ -129,6 +210,19 @@ func (d *layout) column(l *line, number, width int) []styled.Line {
 		rows[i] = row.Pad(width, band)
 	}
 	return rows
+}
+
+// code returns a line's text in the colours of its language, over its band.
+func (d *layout) code(l *line, band theme.Style) styled.Line {
+	text := d.text(l, band)
+	if d.colour == nil {
+		return text
+	}
+	coloured := d.colour(text.String())
+	if band == theme.Plain {
+		return coloured
+	}
+	return coloured.On(band)
 }
 
 func (d *layout) text(l *line, style theme.Style) styled.Line {

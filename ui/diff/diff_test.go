@@ -9,7 +9,7 @@ import (
 
 func shown(f Format, unified string, width int) string {
 	var rows []string
-	for _, block := range f.Blocks(unified) {
+	for _, block := range f.Blocks("a.go", unified) {
 		for _, row := range block.Rows(width) {
 			rows = append(rows, strings.TrimRight(row.String(), " "))
 		}
@@ -69,7 +69,7 @@ func FuzzAnyTextIsLaidOutWithinTheWidth(f *testing.F) {
 	f.Add("@@ -1,2 +1,2 @@\n a\n-é界\n\\ No newline\n+è界\n", uint8(40), true)
 	f.Fuzz(func(t *testing.T, unified string, extra uint8, sideBySide bool) {
 		width := 30 + int(extra)
-		for _, block := range (&Format{SideBySide: sideBySide, Exact: true}).Blocks(unified) {
+		for _, block := range (&Format{SideBySide: sideBySide, Exact: true}).Blocks("a.go", unified) {
 			for _, row := range block.Rows(width) {
 				if row.Width() > width || !utf8.ValidString(row.String()) {
 					t.Fatalf("%q does not fit in %d", row, width)

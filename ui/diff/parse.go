@@ -27,6 +27,7 @@ type line struct {
 	text     string
 	written  string // with its marker and ending; of a long line, the first piece has it all
 	old, new int    // its numbers, or 0
+	hunk     int    // counted from 0
 	partner  *line  // the line that it replaces, or that replaces it
 	beside   bool   // two columns show it next to its partner
 }
@@ -74,10 +75,15 @@ func (h *hunk) take(text string) line {
 func parse(unified string) (lines []*line) {
 	var h hunk
 	var unpaired []*line
+	hunks := 0
 	short := false   // the run of removed lines is within maxBeside
 	heading := false // between the start of a file and its first hunk
 	for text := range strings.Lines(unified) {
 		l := h.take(strings.TrimSuffix(text, "\n"))
+		if l.kind == skip {
+			hunks++
+		}
+		l.hunk = max(hunks-1, 0)
 		l.written, heading = text, l.tidy(heading)
 		switch {
 		case l.kind == skip && len(lines) == 0:
@@ -123,7 +129,7 @@ func (l line) pieces() (pieces []*line) {
 		piece := l
 		piece.text = styled.Clip(l.text, pager.MaxPiece)
 		pieces = append(pieces, &piece)
-		l = line{kind: l.kind, text: l.text[len(piece.text):]}
+		l = line{kind: l.kind, hunk: l.hunk, text: l.text[len(piece.text):]}
 	}
 	return pieces
 }

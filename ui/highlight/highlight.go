@@ -44,8 +44,25 @@ var registry = sync.OnceValue(func() *chroma.LexerRegistry {
 // Lines returns the lines of code, coloured if language is a known name or
 // file extension. It is slow, so callers pass only what is on screen.
 func Lines(language, code string) []styled.Line {
+	if language == "" {
+		return colour(nil, code)
+	}
+	return colour(registry().Get(language), code)
+}
+
+// ForFile returns a function that colours one line of a file, by itself. The
+// language is looked up at the first call.
+func ForFile(name string) func(line string) styled.Line {
+	lexer := sync.OnceValue(func() chroma.Lexer { return registry().Match(path.Base(name)) })
+	return func(line string) styled.Line {
+		// Many lexers end a comment only at a line break.
+		return styled.Join(colour(lexer(), line+"\n")...)
+	}
+}
+
+func colour(lexer chroma.Lexer, code string) []styled.Line {
 	lines := []styled.Line{nil}
-	for _, token := range tokens(language, code) {
+	for _, token := range tokens(lexer, code) {
 		for text := range strings.Lines(token.Value) {
 			text, ended := strings.CutSuffix(text, "\n")
 			last := &lines[len(lines)-1]
@@ -61,13 +78,9 @@ func Lines(language, code string) []styled.Line {
 	return lines
 }
 
-func tokens(language, code string) []chroma.Token {
+func tokens(lexer chroma.Lexer, code string) []chroma.Token {
 	plain := []chroma.Token{{Type: chroma.Text, Value: code}}
-	if language == "" || slices.ContainsFunc(strings.Split(code, "\n"), func(line string) bool { return len(line) > maxLine }) {
-		return plain
-	}
-	lexer := registry().Get(language)
-	if lexer == nil {
+	if lexer == nil || slices.ContainsFunc(strings.Split(code, "\n"), func(line string) bool { return len(line) > maxLine }) {
 		return plain
 	}
 	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), &chroma.TokeniseOptions{State: "root"}, code)

@@ -84,6 +84,15 @@ func (l Line) Mark(from, to int, style theme.Style) Line {
 	return Join(l.slice(0, from), Line{{text: text[from:to], style: style}}, l.slice(to, len(text)))
 }
 
+// On returns the line over the background of a band; see [theme.Style.On].
+func (l Line) On(band theme.Style) Line {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].style = l[i].style.On(band)
+	}
+	return l
+}
+
 // Wrap breaks the line into one or more rows of width cells, between words
 // where it can. The spaces at a break are dropped.
 func (l Line) Wrap(width int) []Line {

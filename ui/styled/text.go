@@ -7,6 +7,7 @@ package styled
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -123,6 +124,20 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Duration returns a time such as "0.4s", "12s" or "3m 05s".
+func Duration(d time.Duration) string {
+	seconds := int(d / time.Second)
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%.1fs", max(d.Seconds(), 0.1))
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", seconds)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm %02ds", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%dh %02dm", seconds/3600, seconds/60%60)
 }
 
 // Quantity returns a count in at most four figures, such as "950", "12.5K" or "1M".

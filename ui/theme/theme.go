@@ -45,6 +45,13 @@ const (
 	roleMask = Bold - 1
 )
 
+// bandShift is where a style holds the band that [Style.On] gave it, counted from Prompt.
+const bandShift = 13
+
+// On returns s over the background of band, which is Added or Removed. Where the
+// terminal has no tint soft enough for that, it looks like the band itself.
+func (s Style) On(band Style) Style { return s | (band-Prompt)<<bandShift }
+
 // With adds the attributes of t to s, and takes its role unless that is Plain.
 func (s Style) With(t Style) Style {
 	if t&roleMask != Plain {
@@ -87,6 +94,7 @@ type Theme struct {
 	// Colourless says that only attributes tell the roles apart.
 	Colourless bool
 	roles      [roles]tcell.Style
+	softBands  bool
 }
 
 // New fits a theme to a terminal with the given number of colours.
@@ -98,12 +106,13 @@ func New(name Name, colours int) *Theme {
 	case colours < 256:
 		t.roles = basic()
 	default:
+		t.softBands = colours > 256
 		palette := dark()
 		if name == Light {
 			palette = light()
 		}
 		for role, paint := range palette {
-			t.roles[role] = paint.style(colours > 256)
+			t.roles[role] = paint.style(t.softBands)
 		}
 	}
 	return &t
@@ -112,6 +121,13 @@ func New(name Name, colours int) *Theme {
 // Resolve returns the look of s.
 func (t *Theme) Resolve(s Style) tcell.Style {
 	style := t.roles[s&roleMask]
+	if band := s >> bandShift; band != 0 {
+		ink, _, _ := style.Decompose()
+		style = t.roles[Prompt+band]
+		if t.softBands && ink.Valid() {
+			style = style.Foreground(ink)
+		}
+	}
 	if s&Bold != 0 {
 		style = style.Bold(true)
 	}

@@ -57,3 +57,19 @@ func TestGuessReadsTheBackground(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeIsReadableOnADiffsBands(t *testing.T) {
+	for _, name := range []Name{Dark, Light} {
+		for _, colours := range []int{256, 1 << 24} {
+			for _, role := range []Style{Plain, Muted, Code, Keyword, Literal, Quoted, Function} {
+				for _, band := range []Style{Added, Removed} {
+					ink, tint, _ := New(name, colours).Resolve(role.On(band)).Decompose()
+					a, b := luminance(ink)+0.05, luminance(tint)+0.05
+					if ratio := max(a/b, b/a); !tint.Valid() || ratio < 4.5 {
+						t.Errorf("%s in %d colours: role %d on %d has a contrast of %.2f", name, colours, role, band, ratio)
+					}
+				}
+			}
+		}
+	}
+}

@@ -67,13 +67,16 @@ func titled(title string) heading {
 type runningCall struct {
 	id      string
 	heading heading
-	block   *pager.Block
-	// drawn says that a record of its own stands for the call, unless it fails.
-	drawn bool
+	effect  event.Effect
+	// blocks show it in each mode.
+	blocks [modes]*pager.Block
+	// drawn says that a record of its own stands for the call, unless it fails, and
+	// delegated that a subagent's row does in any case.
+	drawn, delegated bool
 }
 
 func newRunningCall(r event.CallAdmitted) runningCall {
-	call := runningCall{id: r.CallID, heading: titled(cmp.Or(r.Effect.Title, r.Tool))}
+	call := runningCall{id: r.CallID, effect: r.Effect, heading: titled(cmp.Or(r.Effect.Title, r.Tool))}
 	if r.Effect.Command != "" {
 		call.heading = heading{tone: theme.Primary, verb: "Running", subject: r.Effect.Command}
 	}
@@ -94,9 +97,28 @@ func hasID(id string) func(runningCall) bool {
 
 func (c *runningCall) show(tail string) {
 	h := c.heading
-	c.block = &pager.Block{Rows: func(width int) []styled.Line {
-		return append([]styled.Line{nil, h.line(width)}, lastRows(tail, tailRows, width)...)
-	}}
+	for m, rows := range [modes]int{compact: shortTailRows, expanded: tailRows} {
+		c.blocks[m] = &pager.Block{Rows: func(width int) []styled.Line {
+			return append([]styled.Line{nil, h.line(width)}, lastRows(tail, rows, width)...)
+		}}
+	}
+}
+
+// visible reports whether the call has rows while it runs. Other tools are over too
+// soon for compact mode to show them.
+func (c *runningCall) visible(m mode) bool {
+	return !c.delegated && (m == expanded || c.effect.Command != "" || c.effect.Session != "")
+}
+
+// needsRow reports whether nothing else has shown what the call did.
+func (c *runningCall) needsRow(result event.Result) bool {
+	return !c.delegated && (!c.drawn || result.Failed())
+}
+
+// changes reports whether a call may have changed anything, as far as that is known.
+func (t *Transcript) changes(callID string) bool {
+	i := slices.IndexFunc(t.running, hasID(callID))
+	return i >= 0 && t.running[i].effect.Class != event.Inspection
 }
 
 // finished adds the rows of a call that has its result.
@@ -113,15 +135,13 @@ func (t *Transcript) finished(call event.CallFinished) {
 	case isDirect(call.CallID):
 		output := t.output(result)
 		t.addOutput(h, result, output)
-		t.addCompact(append(pager.Blocks{h.block()}, preview(output)...))
+		t.addCompact(append(pager.Blocks{h.block()}, preview(output, previewLines)...))
 	case result.Failed() && (result.Process == nil || !result.Process.NoMatch):
 		t.failed(h, result)
 	case result.Process != nil || len(result.Changes) == 0:
 		t.succeeded(h, result)
 	}
-	if len(result.Changes) > 0 {
-		t.edited(result.Changes)
-	}
+	t.edited(result.Changes, "")
 }
 
 // denied reports whether the user refused a call.
@@ -163,36 +183,49 @@ func describe(call event.CallFinished) heading {
 func (t *Transcript) succeeded(h heading, result event.Result) {
 	t.addOutput(h, result, t.output(result))
 
-	var merged int32
-	if h.tone == theme.Success && h.verb == "Ran" && len(result.Changes) == 0 {
-		merged = t.commands + 1
+	var merged run
+	if h.tone == theme.Success && h.verb == "Ran" && len(result.Changes) == 0 && !t.alone {
+		name := styled.Summary(h.subject, theme.Plain).String()
+		merged = run{commands: t.commands + 1, names: t.names}
+		if len(t.names) < longSubject {
+			merged.names = strings.TrimPrefix(t.names+" · "+styled.Clip(name, longSubject), " · ")
+		}
 	}
 	if size := spooled(result); size != "" {
 		h = h.noting("+"+size, theme.Muted)
 	} else if lines := countLines(result.Output); lines > 0 && result.Process != nil {
 		h = h.noting("+"+styled.Count(lines, "line"), theme.Muted)
 	}
-	if merged > 1 {
-		h = heading{tone: theme.Success, verb: "Ran", subject: styled.Count(int(merged), "command")}
+	if merged.commands > 1 {
+		h = heading{tone: theme.Success, verb: "Ran", subject: styled.Count(int(merged.commands), "command") + ": " + merged.names}
 	}
 	t.addCompact(pager.Blocks{h.block()})
-	t.commands = merged
+	t.commands, t.names = merged.commands, merged.names
 }
 
 func (t *Transcript) failed(h heading, result event.Result) {
-	var diagnosis pager.Blocks
-	// For other tools, the diagnosis only repeats the error to the model.
-	if result.Process != nil || result.Output == "" {
-		diagnosis = pager.Indented(theme.Muted|theme.Italic, result.Diagnosis)
-	}
+	cause := pager.Indented(theme.Warning, observation(result))
 	output := t.output(result)
 	t.addOutput(h, result, output)
-	t.added[expanded] = append(t.added[expanded], diagnosis...)
+	t.added[expanded] = append(t.added[expanded], cause...)
 
 	if countLines(result.Output) > excerptRows || len(result.Output) > excerptBytes {
 		output = pager.Blocks{excerpt(result)}
 	}
-	t.addCompact(slices.Concat(pager.Blocks{h.block()}, output, diagnosis))
+	t.addCompact(slices.Concat(pager.Blocks{h.block()}, output, cause))
+}
+
+// observation returns what vtcode knows of a command's failure that its output does
+// not show, such as that the sandbox caused it. That is the first sentence of the
+// diagnosis, and the rest is advice for the model.
+func observation(result event.Result) string {
+	if !result.Advise || result.Process == nil {
+		return ""
+	}
+	if first, _, more := strings.Cut(result.Diagnosis, ". "); more {
+		return first + "."
+	}
+	return result.Diagnosis
 }
 
 // addOutput adds a call to the expanded mode, and notes where a file has more of it.

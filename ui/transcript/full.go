@@ -18,7 +18,7 @@ type outputPreview struct {
 // Full returns the session as it now stands, with the whole output of each
 // command where its file still exists. Later records do not change it.
 func (t *Transcript) Full() pager.Source {
-	chain := []pager.Source{slices.Concat(t.thought.Blocks(), t.reply.Blocks())}
+	chain := []pager.Source{slices.Concat(t.thought.whole.Blocks(), t.reply.Blocks())}
 	files := &pager.Files{Format: outputFormat()}
 	past := t.past(expanded)
 	end := past.Len()

@@ -20,11 +20,8 @@ func Standing(job event.Job) string {
 // JobOutput returns what a job has printed or answered.
 func JobOutput(job event.Job) pager.Blocks { return outputFormat().Blocks(job.Output) }
 
-// jobEnded adds the rows of a job that no call waits for.
+// jobEnded adds the rows of a subagent, or of a command that no call waits for.
 func (t *Transcript) jobEnded(job event.Job) {
-	if job.Foreground {
-		return
-	}
 	h, output := heading{tone: theme.Muted, verb: "Background", subject: job.Title}, JobOutput(job)
 	if !job.IsCommand() {
 		h.verb = "Subagent"
@@ -40,6 +37,9 @@ func (t *Transcript) jobEnded(job event.Job) {
 		shown = pager.Blocks{excerpt(event.Result{Output: job.Output})}
 	}
 	h = h.noting(Standing(job), h.tone)
+	if s := t.subagent(job.ID); s != nil {
+		h = s.withCost(h, t.now.Sub(s.started))
+	}
 	// The viewer then shows a command's file here, and not its start a second time.
 	process := event.Process{Session: job.ID}
 	for _, p := range t.previews {

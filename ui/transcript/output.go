@@ -14,9 +14,10 @@ import (
 
 // How much output is shown for a running call, and in compact mode for a failed one.
 const (
-	tailRows     = 10
-	excerptRows  = 6
-	excerptBytes = 1024
+	tailRows      = 10
+	shortTailRows = 5
+	excerptRows   = 6
+	excerptBytes  = 1024
 )
 
 func outputMargin() styled.Line { return styled.Text("  │ ", theme.Border).Gutter() }
@@ -75,7 +76,7 @@ func excerpt(result event.Result) *pager.Block {
 // output returns everything that a result holds of what its call printed.
 func (t *Transcript) output(result event.Result) (blocks pager.Blocks) {
 	if result.Process != nil && diff.IsGit(result.Output) {
-		blocks = t.Diffs.Blocks(result.Output)
+		blocks = t.Diffs.Blocks("", result.Output)
 	} else {
 		blocks = outputFormat().Blocks(result.Output)
 	}

@@ -24,6 +24,10 @@ type run struct {
 	// successful commands that row stands for.
 	listing  bool
 	commands int32
+	// names is the start of those commands.
+	names string
+	// alone says that the call in hand may have changed something, and so shares no row.
+	alone bool
 }
 
 // A passage is the place of one record in the transcript.

@@ -36,7 +36,7 @@ type recall struct {
 func (r *recall) keep(seq int64, l *look) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.newest = seq
+	r.newest = max(r.newest, seq)
 	r.use(seq, l)
 }
 

@@ -27,14 +27,19 @@ type Transcript struct {
 
 	settled
 	marks event.Marks[settled]
-	added look // by the record in hand
+	added look      // by the record in hand
+	now   time.Time // when that was made
 
-	thought, reply markdown.Stream
-	running        []runningCall
-	answer         event.ApprovalResolved // the latest
-	questions      []event.Question       // the latest
-	receipt        *event.Receipt         // of this turn
-	inTurn         bool
+	thought   reasoning
+	reply     markdown.Stream
+	running   []runningCall
+	subagents []*subagent
+	unseen    unseen
+	began     time.Time              // when the turn did, or the first of those that follow from each other
+	answer    event.ApprovalResolved // the latest
+	inTurn    bool
+	questions []event.Question // the latest
+	receipt   *event.Receipt   // of this turn
 }
 
 // settled is the part of a transcript that a rewind takes back.
@@ -85,11 +90,17 @@ func (t *Transcript) Toggle() (moved func(block int) int) {
 func (t *Transcript) shown() (past, [3]pager.Blocks) {
 	var tails pager.Blocks
 	for _, call := range t.running {
-		if t.Expanded() || isDirect(call.id) {
-			tails = append(tails, call.block)
+		if call.visible(t.mode) {
+			tails = append(tails, call.blocks[t.mode])
 		}
 	}
-	return t.past(t.mode), [3]pager.Blocks{t.thought.Blocks(), t.reply.Blocks(), tails}
+	for i, s := range t.subagents {
+		if i == 0 {
+			tails = append(tails, t.gap)
+		}
+		tails = append(tails, s.rows())
+	}
+	return t.past(t.mode), [3]pager.Blocks{t.streaming(), t.reply.Blocks(), tails}
 }
 
 // Len implements [pager.Source].
@@ -114,6 +125,16 @@ func (t *Transcript) At(i int) *pager.Block {
 // Observe takes in the log's next entry.
 func (t *Transcript) Observe(e event.Entry) {
 	t.marks.Observe(e.Record, &t.settled)
+	t.now = e.Time
+	for _, next := range t.arrange(e) {
+		t.addPassage(next)
+	}
+}
+
+func (t *Transcript) addPassage(e event.Entry) {
+	if call, ok := e.Record.(event.CallFinished); ok {
+		t.alone = t.changes(call.CallID)
+	}
 	p := passage{seq: e.Seq, after: t.run}
 	if t.draw(e.Record); len(t.added[expanded]) == 0 {
 		return
@@ -137,7 +158,9 @@ func (t *Transcript) standsAlone(record event.Record) bool {
 	switch r := record.(type) {
 	case event.CallFinished:
 		return !t.denied(r)
-	case event.Reply, event.JobEnded, event.TrackerUpdated:
+	case event.JobEnded:
+		return r.IsCommand()
+	case event.Reply, event.FilesChanged, event.TrackerUpdated:
 		return true
 	}
 	return false
@@ -146,6 +169,7 @@ func (t *Transcript) standsAlone(record event.Record) bool {
 func (t *Transcript) draw(record event.Record) {
 	t.observeTalk(record)
 	t.observeCalls(record)
+	t.observeSubagents(record)
 	t.observeTurn(record)
 }
 
@@ -155,14 +179,14 @@ func (t *Transcript) observeTalk(record event.Record) {
 		t.user(r)
 	case event.Delta:
 		if r.Reasoning {
-			t.thought.Write(r.Text)
+			t.thought.write(r.Text)
 		} else {
 			t.reply.Write(r.Text)
 		}
 	case event.Reply:
 		// A reader that lags misses deltas, so the stored text replaces them.
 		t.dropStream()
-		t.thought.Write(r.Reasoning())
+		t.thought.write(r.Reasoning())
 		t.reply.Write(r.Shown())
 		t.keepStream()
 	case event.TokenBudget, event.ReasoningDropped:
@@ -190,27 +214,33 @@ func (t *Transcript) observeCalls(record event.Record) {
 			t.running[i].show(r.Tail)
 		}
 	case event.CallFinished:
-		if i := slices.IndexFunc(t.running, hasID(r.CallID)); i < 0 || !t.running[i].drawn || r.Result.Failed() {
+		if i := slices.IndexFunc(t.running, hasID(r.CallID)); i < 0 || t.running[i].needsRow(r.Result) {
 			t.finished(r)
 		}
 		t.running = slices.DeleteFunc(t.running, hasID(r.CallID))
+	case event.FilesChanged:
+		t.changedOnDisk(r)
 	case event.JobEnded:
 		t.jobEnded(r.Job)
 	}
 }
 
 func (t *Transcript) dropStream() {
-	t.thought, t.reply = markdown.Stream{Style: theme.Muted | theme.Italic}, markdown.Stream{}
+	t.thought, t.reply = newReasoning(), markdown.Stream{}
 }
 
 func (t *Transcript) keepStream() {
-	for _, stream := range []*markdown.Stream{&t.thought, &t.reply} {
-		if blocks := stream.Blocks(); len(blocks) > 0 && !strings.HasSuffix(blocks[len(blocks)-1].Text, "\n") {
-			stream.Write("\n")
-		}
-		t.add(stream.Blocks()...)
-	}
+	t.keepReasoning()
+	t.add(finish(&t.reply)...)
 	t.dropStream()
+}
+
+// finish ends a stream's last line, and returns its blocks.
+func finish(stream *markdown.Stream) pager.Blocks {
+	if blocks := stream.Blocks(); len(blocks) > 0 && !strings.HasSuffix(blocks[len(blocks)-1].Text, "\n") {
+		stream.Write("\n")
+	}
+	return stream.Blocks()
 }
 
 // add appends blocks that are the same in both modes.

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/planning"
 	"github.com/vtcode-go/vtcode/ui/pager"
 	"github.com/vtcode-go/vtcode/ui/styled"
 	"github.com/vtcode-go/vtcode/ui/theme"
@@ -14,6 +17,11 @@ import (
 // observeTurn adds the rows that say where the work stands.
 func (t *Transcript) observeTurn(record event.Record) {
 	switch r := record.(type) {
+	case event.TurnStarted:
+		t.inTurn = true
+		if !r.Auto || t.began.IsZero() {
+			t.began = t.now
+		}
 	case event.QuestionAsked:
 		t.questions = r.Questions
 	case event.QuestionAnswered:
@@ -21,7 +29,7 @@ func (t *Transcript) observeTurn(record event.Record) {
 	case event.PlanProposed:
 		t.keepStream()
 		t.add(t.gap, heading{tone: theme.Primary, verb: "Proposed plan"}.block())
-		t.reply.Write(r.Text)
+		t.reply.Write(planning.Readable(r.Text))
 		t.keepStream()
 	case event.PlanResolved:
 		if r.Decision.Approves() {
@@ -37,10 +45,8 @@ func (t *Transcript) observeTurn(record event.Record) {
 	case event.Receipt:
 		t.receipt = &r
 		if !t.inTurn {
-			t.showReceipt()
+			t.showReceipt("")
 		}
-	case event.TurnStarted:
-		t.inTurn = true
 	case event.TurnEnded:
 		t.ended(r)
 	case event.ContextReset:
@@ -72,7 +78,7 @@ func (t *Transcript) ended(end event.TurnEnded) {
 		t.reply.Write(end.Final)
 	}
 	t.keepStream()
-	t.showReceipt()
+	t.sumUp(end)
 	switch end.Outcome {
 	case event.Blocked:
 		t.say("■", theme.Warning, "Blocked: "+cmp.Or(end.Reason, "the task is unfinished"))
@@ -86,12 +92,30 @@ func (t *Transcript) ended(end event.TurnEnded) {
 	}
 }
 
-func (t *Transcript) showReceipt() {
-	if t.receipt != nil {
-		mark, style := verdict(*t.receipt)
-		t.say(mark, style, t.receipt.String())
-		t.receipt = nil
+// sumUp adds a turn's receipt, if it has anything to tell, and how long the turn took.
+func (t *Transcript) sumUp(end event.TurnEnded) {
+	took := ""
+	if !end.Continues {
+		if !t.began.IsZero() && t.now.After(t.began) {
+			took = styled.Duration(t.now.Sub(t.began))
+		}
+		t.began = time.Time{}
 	}
+	if !t.showReceipt(took) && took != "" && end.Outcome == event.Completed {
+		t.say(" ", theme.Muted, "Took "+took)
+	}
+}
+
+// showReceipt reports whether there was a receipt with anything to tell.
+func (t *Transcript) showReceipt(took string) bool {
+	receipt := t.receipt
+	t.receipt = nil
+	if receipt == nil || receipt.Empty() {
+		return false
+	}
+	mark, style := verdict(*receipt)
+	t.say(mark, style, strings.TrimSuffix(receipt.String()+" · "+took, " · "))
+	return true
 }
 
 // verdict returns a mark for a receipt, so that colour is not all that tells them apart.
