@@ -56,8 +56,9 @@ func TestTerminalExitLeavesTheWayBack(t *testing.T) {
 
 	p.visit("vtcode", idle)
 	p.exchange("one", "Alpha.")
-	command := p.leave("Alpha.", "No files changed")
-	for _, line := range []string{command, strings.Replace(command[:len(command)-3], "resume ", "resume=", 1), "vtcode continue"} {
+	command := p.leave("Alpha.", "!No files changed")
+	for _, line := range []string{command, strings.Replace(command[:len(command)-3], "resume ", "resume=", 1), "vtcode continue",
+		"vtcode --continue", "vtcode resume --last", strings.Replace(command, "--resume", "resume", 1), strings.Replace(command, "--resume", "-r", 1)} {
 		p.visit(line, "Alpha.", idle)
 		if again := p.leave("!Alpha."); again != command {
 			t.Errorf("%s led to %q, want %q", line, again, command)

@@ -110,7 +110,7 @@ func (p *program) takeLeave(session *core.Session, end event.SessionEnded) {
 	if answer := recap.LastAnswer(session.Events(context.Background(), session.Opened())); answer != "" {
 		printf(p.stdout, "%s\n\n", answer)
 	}
-	if end.Receipt.Verification != "" {
+	if !end.Receipt.Empty() {
 		printf(p.stdout, "%s\n", end.Receipt)
 	}
 	p.nameSession(session)

@@ -30,9 +30,16 @@ func named(args []string) opening {
 	return opening{session: args[0], prompt: strings.Join(args[1:], " ")}
 }
 
-func (p *program) addResumeFlag(root *cobra.Command) {
+// newest reads the argument "[PROMPT]".
+func newest(args []string) opening {
+	return opening{session: core.Latest, prompt: strings.Join(args, " ")}
+}
+
+func (p *program) addResumeFlags(root *cobra.Command) {
 	var id string
-	root.Flags().StringVar(&id, "resume", "", "carry on the session with this `ID`, or one that you choose")
+	var latest bool
+	root.Flags().BoolVar(&latest, "continue", false, "carry on this workspace's newest session")
+	root.Flags().StringVarP(&id, "resume", "r", "", "carry on the session with this `ID`, or one that you choose")
 	flag := root.Flags().Lookup("resume")
 	// A flag whose value is optional gets it only after "=". Otherwise it is an argument.
 	flag.NoOptDefVal = picked
@@ -40,10 +47,14 @@ func (p *program) addResumeFlag(root *cobra.Command) {
 	fresh := root.RunE
 	root.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
-		case !flag.Changed:
+		case !flag.Changed && !latest:
 			return fresh(cmd, args)
 		case p.flags.print:
 			return usagef(`--print cannot carry on a session; use "vtcode exec resume"`)
+		case latest && flag.Changed:
+			return usagef("give --continue or --resume, not both")
+		case latest:
+			return p.attend(cmd.Context(), newest(args))
 		case id != picked:
 			args = append([]string{id}, args...)
 		}
@@ -56,9 +67,26 @@ func (p *program) continueCommand() *cobra.Command {
 		Use:   "continue [PROMPT]",
 		Short: "Carry on this workspace's newest session",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return p.attend(cmd.Context(), opening{session: core.Latest, prompt: strings.Join(args, " ")})
+			return p.attend(cmd.Context(), newest(args))
 		},
 	}
+}
+
+func (p *program) resumeCommand() *cobra.Command {
+	var last bool
+	cmd := &cobra.Command{
+		Use:   "resume [--last|ID] [PROMPT]",
+		Short: "Carry on a saved session",
+		Long:  "Carry on a saved session. With no ID, choose one.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if last {
+				return p.attend(cmd.Context(), newest(args))
+			}
+			return p.attend(cmd.Context(), named(args))
+		},
+	}
+	cmd.Flags().BoolVar(&last, "last", false, "carry on this workspace's newest session")
+	return cmd
 }
 
 func (p *program) forkCommand() *cobra.Command {

@@ -35,6 +35,11 @@ task is done. With no command it opens an interactive session.`,
 			if p.flags.print {
 				return p.ask(cmd.Context(), args)
 			}
+			if len(args) == 1 && cmd.ArgsLenAtDash() < 0 {
+				if meant := commandMeant(cmd, args[0]); meant != "" {
+					return usagef(`there is no command %q; did you mean "vtcode %s"? To send the word to the model, put -- before it`, args[0], meant)
+				}
+			}
 			return p.interact(cmd.Context(), strings.Join(args, " "))
 		},
 	}
@@ -45,10 +50,10 @@ task is done. With no command it opens an interactive session.`,
 	})
 	root.SetOut(p.out)
 	p.flags.declare(root)
-	p.addResumeFlag(root)
+	p.addResumeFlags(root)
 	root.PersistentFlags().BoolVar(&p.worktree.wanted, "worktree", false, "work in a new Git worktree, which is named at exit")
 	root.AddCommand(
-		p.execCommand(), p.askCommand(), p.reviewCommand(), p.continueCommand(), p.forkCommand(),
+		p.execCommand(), p.askCommand(), p.reviewCommand(), p.continueCommand(), p.resumeCommand(), p.forkCommand(),
 		p.sessionsCommand(), p.trajectoryCommand(), p.snapshotsCommand(), p.revertCommand(),
 		p.modelsCommand(), p.configCommand(), p.secretCommand(),
 		p.doctorCommand(), p.initCommand(), p.updateCommand(), p.allocatorCommand(),
@@ -57,6 +62,25 @@ task is done. With no command it opens an interactive session.`,
 	root.InitDefaultCompletionCmd()
 	strict(root)
 	return root
+}
+
+// otherSpellings are the commands of other agents, and ours for the same job.
+var otherSpellings = [][2]string{{"login", "secret add"}, {"auth", "secret add"}, {"logout", "secret delete"}, {"upgrade", "update"}, {"version", "--version"}}
+
+// commandMeant returns the command that a prompt of one word was probably meant to be, or "".
+func commandMeant(root *cobra.Command, word string) string {
+	for _, pair := range otherSpellings {
+		if word == pair[0] {
+			return pair[1]
+		}
+	}
+	// Most short words are within two letters of some command.
+	const shortWord = 5
+	root.SuggestionsMinimumDistance = 2
+	if similar := root.SuggestionsFor(word); len(word) > shortWord && len(similar) > 0 {
+		return similar[0]
+	}
+	return ""
 }
 
 // strict makes a wrong argument, and a missing or unknown subcommand, a usage
