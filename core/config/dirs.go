@@ -11,7 +11,11 @@ import (
 )
 
 // Dirs are the user's folders. Config and State end in vtcode, and may not exist yet.
-type Dirs struct{ Home, Config, State string }
+type Dirs struct {
+	Home, Config, State string
+	// Claude and Codex are where those programs keep the user's own files.
+	Claude, Codex string
+}
 
 // FindDirs follows the XDG base directory variables on every system.
 func FindDirs(getenv func(string) string) (Dirs, error) {
@@ -22,7 +26,19 @@ func FindDirs(getenv func(string) string) (Dirs, error) {
 	var d Dirs
 	// A relative value would let the current folder supply the user's files.
 	if home := getenv(homeVariable); filepath.IsAbs(home) {
-		d = Dirs{filepath.Clean(home), filepath.Join(home, ".config", "vtcode"), filepath.Join(home, ".local", "state", "vtcode")}
+		d = Dirs{
+			Home:   filepath.Clean(home),
+			Config: filepath.Join(home, ".config", "vtcode"),
+			State:  filepath.Join(home, ".local", "state", "vtcode"),
+			Claude: filepath.Join(home, ".claude"),
+			Codex:  filepath.Join(home, ".codex"),
+		}
+	}
+	if dir := getenv("CLAUDE_CONFIG_DIR"); filepath.IsAbs(dir) {
+		d.Claude = filepath.Clean(dir)
+	}
+	if dir := getenv("CODEX_HOME"); filepath.IsAbs(dir) {
+		d.Codex = filepath.Clean(dir)
 	}
 	if dir := getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
 		d.Config = filepath.Join(dir, "vtcode")

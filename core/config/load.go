@@ -22,10 +22,17 @@ const (
 type Loaded struct {
 	Settings Settings
 	Warnings []string // one line each, on keys that were ignored
-	Held     Held
+	// Unused names, a line for each file, what Claude Code's and Codex's files
+	// hold that vtcode has no use for.
+	Unused []string
+	Held   Held
 
 	origins        map[string][]layer // by dotted key; several only for a list that adds up
 	modelsProvider string             // the provider that was in force where a file set the model
+	added          []addition
+	inServersFile  map[string]bool // the workspace's servers that are in .mcp.json
+	heldServers    []MCPServer
+	items          [2][]string // the digests of what other programs' files loosen, by scope
 }
 
 // A Value is the effective value of one key.
@@ -37,7 +44,8 @@ type Value struct {
 
 type layer struct {
 	name  string
-	typed bool // on the command line
+	file  string // if it is one
+	typed bool   // on the command line
 }
 
 // Defaults returns the settings that apply when no layer sets anything.
@@ -47,7 +55,7 @@ func Defaults() Settings { return schema().fresh().Interface().(Settings) }
 // it is s.File. An error is one line that names the file or flag.
 func Load(s Sources) (Loaded, error) {
 	l := newLoaded()
-	for _, load := range []func(Sources) error{l.loadUser, l.loadProject, l.loadCommandLine} {
+	for _, load := range []func(Sources) error{l.loadUser, l.loadProject, l.loadCommandLine, l.loadForeign} {
 		if err := load(s); err != nil {
 			return Loaded{}, err
 		}
@@ -82,13 +90,15 @@ func (l Loaded) FromFlag(key string) bool {
 	return slices.ContainsFunc(l.origins[key], func(from layer) bool { return from.typed })
 }
 
-func newLoaded() *Loaded { return &Loaded{Settings: Defaults(), origins: map[string][]layer{}} }
+func newLoaded() *Loaded {
+	return &Loaded{Settings: Defaults(), origins: map[string][]layer{}, inServersFile: map[string]bool{}}
+}
 
 func (l *Loaded) root() reflect.Value { return reflect.ValueOf(&l.Settings).Elem() }
 
 func (l *Loaded) loadUser(s Sources) error {
 	settings, err := l.read(s, s.userFile(), decoder{home: s.Dirs.Home})
-	l.merge(layer{name: "user"}, settings)
+	l.merge(layer{name: "user", file: s.userFile()}, settings)
 	return ignoreMissing(err)
 }
 
@@ -99,14 +109,14 @@ func (l *Loaded) loadProject(s Sources) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("the config file %s does not exist: create it, or give a setting as KEY=VALUE", s.File)
 		}
-		l.merge(layer{name: "--config"}, settings)
+		l.merge(layer{name: "--config", file: s.File}, settings)
 		return err
 	}
 	if s.Dirs.Config != "" && filepath.Clean(s.Workspace) == filepath.Clean(s.Dirs.Config) {
 		return nil // the file here is the user's
 	}
 	settings, err := l.read(s, s.workspaceFile(), decoder{home: s.Dirs.Home, workspace: true})
-	l.merge(layer{name: "workspace"}, l.screen(s, l.withServers(s, settings)))
+	l.merge(layer{name: "workspace", file: s.workspaceFile()}, l.screen(s, l.withServers(s, settings)))
 	return ignoreMissing(err)
 }
 
@@ -138,6 +148,9 @@ func (l *Loaded) read(s Sources, path string, d decoder) ([]setting, error) {
 func (l *Loaded) decode(s Sources, source string, d decoder, path []string, raw any) ([]setting, error) {
 	settings, err := d.settings(schema().find(path...), path, raw)
 	if err == nil {
+		for i, set := range settings {
+			settings[i] = translateOwnRules(set)
+		}
 		err = s.checkRules(settings...)
 	}
 	if err != nil {
@@ -176,7 +189,7 @@ func (l *Loaded) loadCommandLine(s Sources) error {
 			raw = read(k, text)
 		}
 		settings, err := l.decode(s, source, decoder{home: s.Dirs.Home, base: cwd}, path, raw)
-		l.merge(layer{source, true}, settings)
+		l.merge(layer{name: source, typed: true}, settings)
 		return err
 	}
 	for _, override := range s.Overrides {
@@ -220,6 +233,7 @@ func (l *Loaded) merge(from layer, settings []setting) {
 	for _, s := range settings {
 		key := formatPath(s.path)
 		if s.key.Adds {
+			l.added = append(l.added, addition{s, from})
 			s.value = reflect.AppendSlice(schema().get(l.root(), s.path), s.value)
 		} else {
 			l.origins[key] = nil

@@ -16,7 +16,10 @@ import (
 func sources(t testing.TB, user, workspace string) Sources {
 	root := t.TempDir()
 	s := Sources{
-		Dirs:      Dirs{root, filepath.Join(root, "config", "vtcode"), filepath.Join(root, "state", "vtcode")},
+		Dirs: Dirs{
+			Home: root, Config: filepath.Join(root, "config", "vtcode"), State: filepath.Join(root, "state", "vtcode"),
+			Claude: filepath.Join(root, ".claude"), Codex: filepath.Join(root, ".codex"),
+		},
 		Workspace: filepath.Join(root, "work"),
 	}
 	must(t, os.Mkdir(s.Workspace, 0o755))

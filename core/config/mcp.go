@@ -21,11 +21,27 @@ type MCPServer struct {
 	Command        string            `toml:"command" doc:"The program to start, in the workspace and outside the sandbox."`
 	Args           []string          `toml:"args" doc:"The program's arguments."`
 	Env            map[string]string `toml:"env" doc:"Variables to add to the program's environment."`
-	Endpoint       string            `toml:"endpoint" doc:"The address of a streamable HTTP server."`
+	Dir            string            `toml:"dir" doc:"The folder that the program starts in; the workspace unless set."`
+	Endpoint       string            `toml:"endpoint" doc:"The address of an HTTP server."`
+	Transport      string            `toml:"transport" oneof:"http sse" doc:"With sse, the endpoint speaks the older HTTP+SSE transport; streamable HTTP unless set."`
 	Headers        map[string]string `toml:"headers" doc:"Headers to send to the endpoint."`
 	BearerTokenEnv string            `toml:"bearer_token_env" doc:"The name of the variable that holds the endpoint's bearer token."`
 	TimeoutSecs    int               `toml:"timeout_secs" min:"1" max:"86400" doc:"How long one call may take; 300 unless set."`
+	EnabledTools   []string          `toml:"enabled_tools" doc:"The only tools of the server that are offered; all unless set."`
+	DisabledTools  []string          `toml:"disabled_tools" doc:"Tools of the server that are not offered."`
+	OAuth          MCPOAuth          `toml:"oauth" doc:"What \"vtcode mcp login\" needs if the server does not register clients by itself."`
 }
+
+// MCPOAuth describes an OAuth client that was registered beforehand.
+type MCPOAuth struct {
+	ClientID        string   `toml:"client_id" doc:"The client's ID, or the https address of its metadata document."`
+	ClientSecretEnv string   `toml:"client_secret_env" doc:"The name of the variable that holds the client's secret."`
+	CallbackPort    int      `toml:"callback_port" min:"1" max:"65535" doc:"The port of the registered redirect, http://localhost:PORT/callback; any free one unless set."`
+	Scopes          []string `toml:"scopes" doc:"The scopes to ask for; those that the server names unless set."`
+}
+
+// SSETransport is the [MCPServer.Transport] of a server that speaks HTTP+SSE.
+const SSETransport = "sse"
 
 func serversPath() []string { return []string{"mcp", "providers"} }
 

@@ -66,9 +66,9 @@ func TestABadServerIsSkippedWithAWarning(t *testing.T) {
 		`{"mcpServers": []}`:                 "cannot hold a JSON array",
 		`{"mcpServers": {"a": {"args": 1}}}`: "cannot hold a JSON number",
 		`{"mcpServers": {"a": {}}}`:          "either a command or an endpoint",
-		`{"mcpServers": {"a": {"command": "x", "headers": {"a": "b"}}}}`:  "go with an endpoint",
-		`{"mcpServers": {"a": {"url": "x"}}}`:                             "https://",
-		`{"mcpServers": {"a": {"type": "sse", "url": "https://x.test"}}}`: "not supported",
+		`{"mcpServers": {"a": {"command": "x", "headers": {"a": "b"}}}}`: "go with an endpoint",
+		`{"mcpServers": {"a": {"url": "x"}}}`:                            "https://",
+		`{"mcpServers": {"a": {"type": "ws", "url": "https://x.test"}}}`: "not supported",
 	} {
 		s := sources(t, section("ok", "x")+section("a__b", "x"), "")
 		write(t, s.serversFile(), text)

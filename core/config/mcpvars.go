@@ -25,6 +25,7 @@ func (s MCPServer) Expand(getenv func(string) string) (MCPServer, error) {
 	}
 	s.Args, s.Env, s.Headers = slices.Clone(s.Args), maps.Clone(s.Env), maps.Clone(s.Headers)
 	s.Command, s.Endpoint = expand(s.Command, value), expand(s.Endpoint, value)
+	s.Dir, s.OAuth.ClientID = expand(s.Dir, value), expand(s.OAuth.ClientID, value)
 	for i, arg := range s.Args {
 		s.Args[i] = expand(arg, value)
 	}
@@ -71,6 +72,9 @@ func (s MCPServer) variables() (names []string) {
 		names = append(names, name)
 		return ""
 	})
+	if s.OAuth.ClientSecretEnv != "" {
+		names = append(names, s.OAuth.ClientSecretEnv)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -88,6 +92,9 @@ func (m MCP) Secrets(getenv func(string) string) (secrets []string) {
 	for _, s := range m.Providers {
 		for _, name := range s.variables() {
 			add(name, getenv(name))
+		}
+		if name := s.OAuth.ClientSecretEnv; name != "" {
+			add("secret", getenv(name))
 		}
 		s, _ = s.Expand(getenv) // what is missing cannot leak
 		for _, table := range []map[string]string{s.Env, s.Headers} {

@@ -18,7 +18,7 @@ import (
 func Set(s Sources, local bool, key, value string) (path string, err error) {
 	set, err := checked(key, value)
 	if err == nil {
-		err = s.checkRules(set)
+		err = s.checkRules(translateOwnRules(set))
 	}
 	if err == nil && local {
 		err = checkLocal(s, set)

@@ -30,6 +30,7 @@ type Settings struct {
 	MCP                 MCP                         `toml:"mcp" workspace:"approve" doc:"MCP servers."`
 	Hooks               Hooks                       `toml:"hooks" workspace:"approve" doc:"Commands that run at points in a session's life."`
 	Subagents           Subagents                   `toml:"subagents" doc:"Limits on delegation."`
+	Compat              Compat                      `toml:"compat" doc:"Files written for Claude Code and Codex."`
 	WebMCP              WebMCP                      `toml:"webmcp" doc:"Pairing with a web page."`
 	Auth                Auth                        `toml:"auth" doc:"Programs that bring a login of their own."`
 	IDEContext          IDEContext                  `toml:"ide_context" doc:"What the user's editor tells a session."`
@@ -104,8 +105,14 @@ type Tools struct {
 
 // Subagents bounds delegation.
 type Subagents struct {
-	MaxConcurrent int `toml:"max_concurrent" default:"3" min:"1" max:"64" workspace:"lower" doc:"How many subagents run at once."`
-	MaxDepth      int `toml:"max_depth" default:"1" min:"0" max:"4" workspace:"lower" doc:"How deep delegation goes; 0 turns it off."`
+	MaxConcurrent int      `toml:"max_concurrent" default:"3" min:"1" max:"64" workspace:"lower" doc:"How many subagents run at once."`
+	MaxDepth      int      `toml:"max_depth" default:"1" min:"0" max:"4" workspace:"lower" doc:"How deep delegation goes; 0 turns it off."`
+	Disabled      []string `toml:"disabled" merge:"add" workspace:"free" doc:"Types of subagent that are not offered."`
+}
+
+// Compat says whether the set-up of other coding agents applies.
+type Compat struct {
+	Enabled bool `toml:"enabled" default:"true" doc:"Whether the instructions, rules, hooks, servers, skills, commands and agents of Claude Code and Codex are read."`
 }
 
 // Update says where releases come from.
@@ -180,8 +187,9 @@ type FullAuto struct {
 
 // Context bounds what reaches the model.
 type Context struct {
-	MaxContextTokens int            `toml:"max_context_tokens" default:"0" min:"0" workspace:"approve" doc:"A smaller window to keep history within; 0 is the model's own."`
-	Dynamic          DynamicContext `toml:"dynamic" doc:"Limits on tool output."`
+	MaxContextTokens    int            `toml:"max_context_tokens" default:"0" min:"0" workspace:"approve" doc:"A smaller window to keep history within; 0 is the model's own."`
+	ExcludeInstructions []string       `toml:"exclude_instructions" merge:"add" workspace:"free" doc:"Globs for the absolute paths of instruction files to leave out."`
+	Dynamic             DynamicContext `toml:"dynamic" doc:"Limits on tool output."`
 }
 
 // DynamicContext bounds tool output.

@@ -47,9 +47,13 @@ type Flag struct {
 	Key, Value string
 }
 
-// Files returns the paths that [Load] can read, lowest first. They may not exist.
+// Files returns the paths that [Load] can read. Those of vtcode come first,
+// lowest first, and may not exist. Those of other programs are listed if they do.
 func (s Sources) Files() []string {
 	files := []string{s.userFile(), s.serversFile(), cmp.Or(s.File, s.workspaceFile())}
+	for _, file := range s.foreignFiles() {
+		files = append(files, file.path)
+	}
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 

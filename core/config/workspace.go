@@ -1,7 +1,6 @@
 package config
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"reflect"
@@ -9,11 +8,48 @@ import (
 	"strings"
 )
 
-// Held is the workspace's settings that wait for the user's approval. It is
-// zero when nothing waits.
+// Held is the settings that wait for the user's approval: a workspace's own, and
+// those of other programs' files. It has no lines when nothing waits.
 type Held struct {
-	Lines  []string // in full but for credentials, and safe for a terminal
-	Digest string   // as [Sources.Approved], lets exactly these lines apply
+	Lines []string // in full but for credentials, and safe for a terminal
+	// Digest, as [Sources.Approved], lets exactly the workspace's own lines apply.
+	// It is empty if none of them waits. [Loaded.ApproveForeign] is for the others.
+	Digest string
+
+	own   int        // how many of the lines are the workspace's own
+	files []heldFile // whose lines follow those
+}
+
+type heldFile struct {
+	name   string
+	counts map[string]int // by the first part of the key
+}
+
+// add holds an item from another program's file.
+func (h *Held) add(file string, set setting) {
+	if len(h.files) == 0 || h.files[len(h.files)-1].name != file {
+		h.files = append(h.files, heldFile{file, map[string]int{}})
+	}
+	h.files[len(h.files)-1].counts[set.path[0]]++
+	h.Lines = append(h.Lines, set.lines()[0]+" # from "+file)
+}
+
+// Summary says in one line what waits. It only counts what other programs'
+// files hold, which can be hundreds of rules.
+func (h Held) Summary() string {
+	parts := slices.Clone(h.Lines[:h.own])
+	for _, file := range h.files {
+		var counts []string
+		for _, kind := range [][2]string{{"hooks", "hook"}, {"mcp", "MCP server"}, {"permissions", "allow rule"}} {
+			if n := file.counts[kind[0]]; n == 1 {
+				counts = append(counts, "1 "+kind[1])
+			} else if n > 1 {
+				counts = append(counts, fmt.Sprintf("%d %ss", n, kind[1]))
+			}
+		}
+		parts = append(parts, strings.Join(counts, ", ")+" in "+file.name)
+	}
+	return strings.Join(parts, "; ")
 }
 
 // screen returns those of a workspace's settings that may apply, and holds or
@@ -32,12 +68,17 @@ func (l *Loaded) screen(s Sources, settings []setting) []setting {
 			l.warn(s.workspaceFile(), "ignored: "+refusal("loosen", set.path))
 		}
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(exact, "\n"))))
+	digest := digestOf(strings.Join(exact, "\n"))
 	if digest == s.Approved {
 		return append(free, held...)
 	}
 	if slices.ContainsFunc(held, l.changes) {
-		l.Held = Held{lines, digest}
+		l.Held = Held{Lines: lines, Digest: digest, own: len(lines)}
+	}
+	for _, set := range held {
+		if servers, ok := set.value.Interface().([]MCPServer); ok {
+			l.heldServers = servers
+		}
 	}
 	return free
 }

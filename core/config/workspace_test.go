@@ -100,7 +100,7 @@ func TestWorkspaceTightensFreelyAndLoosensOnlyIfApproved(t *testing.T) {
 				t.Errorf("%+v, approved %q: got %s", c, s.Approved, got)
 			}
 			if waits := c.approved && !applies; waits != (l.Held.Digest != "") {
-				t.Errorf("%+v, approved %q: held %q", c, s.Approved, l.Held)
+				t.Errorf("%+v, approved %q: held %q", c, s.Approved, l.Held.Lines)
 			}
 			s.Approved = l.Held.Digest
 		}

@@ -144,11 +144,18 @@ func (p *program) settleTrust(ctx context.Context, setup *core.Setup) error {
 	}
 
 	if held := setup.Config.Held; len(held.Lines) > 0 {
-		i, err := p.choose(ctx, "Apply this folder's own settings?", strings.Join(held.Lines, "\n"),
+		question := "Apply this folder's own settings?"
+		if held.Digest == "" {
+			question = "Apply these settings from Claude Code and Codex?"
+		}
+		i, err := p.choose(ctx, question, strings.Join(held.Lines, "\n"),
 			app.Option{Label: "No", Detail: "Ignore them for this session"},
 			app.Option{Label: "Yes", Detail: "Apply them, and ask again if they change"})
 		if err == nil && i == 1 {
-			err = setup.Remember(func(r *trust.Record) { r.Approved = held.Digest })
+			err = setup.Config.ApproveForeign(setup.Sources)
+		}
+		if err == nil && i == 1 {
+			err = setup.Remember(func(r *trust.Record) { r.Approved = cmp.Or(held.Digest, r.Approved) })
 		}
 		if err != nil && !errors.Is(err, app.ErrDeclined) {
 			return err

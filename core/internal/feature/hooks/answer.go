@@ -3,7 +3,9 @@ package hooks
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
@@ -42,24 +44,19 @@ type output struct {
 	Reason        string `json:"reason"`
 	Context       string `json:"additionalContext"`
 	Specific      struct {
-		Event    string `json:"hookEventName"`
-		Decision string `json:"permissionDecision"`
-		Reason   string `json:"permissionDecisionReason"`
-		Context  string `json:"additionalContext"`
+		Event        string                     `json:"hookEventName"`
+		Decision     string                     `json:"permissionDecision"`
+		Reason       string                     `json:"permissionDecisionReason"`
+		Context      string                     `json:"additionalContext"`
+		UpdatedInput map[string]json.RawMessage `json:"updatedInput"`
 	} `json:"hookSpecificOutput"`
 }
 
-// interpret reads how a hook ended. Beside an error, it returns whatever could
+// interpret reads how a hook ended. Its JSON counts at any exit code, and cannot
+// take back the refusal of code 2. Beside an error, it returns whatever could
 // still be understood.
 func interpret(k kind, e ending) (answer, error) {
 	stdout := strings.TrimSpace(string(smallfile.Text(e.stdout)))
-	switch {
-	case e.code == refuses:
-		return answer{refusal: reason(string(e.stderr), stdout)}, nil
-	case e.code != 0:
-		lines := strings.Split(clip(string(e.stderr)), "\n")
-		return answer{}, fmt.Errorf("it exited with code %d. %.200s", e.code, lines[len(lines)-1])
-	}
 	var out output
 	var err error
 	if strings.HasPrefix(stdout, "{") {
@@ -67,10 +64,18 @@ func interpret(k kind, e ending) (answer, error) {
 			err = fmt.Errorf("its output is not the JSON of a hook: %w", err)
 		}
 	}
-	if out == (output{}) && k.speaks && err == nil && stdout != "{}" {
+	a, unknown := out.answer()
+	silent := reflect.ValueOf(out).IsZero()
+	switch {
+	case e.code == refuses:
+		a.refusal = cmp.Or(a.refusal, reason(string(e.stderr), stdout))
+		return a, nil
+	case e.code != 0 && silent:
+		lines := strings.Split(clip(string(e.stderr)), "\n")
+		return answer{}, fmt.Errorf("it exited with code %d. %.200s", e.code, lines[len(lines)-1])
+	case silent && k.speaks && err == nil && stdout != "{}":
 		return answer{context: clip(stdout)}, nil
 	}
-	a, unknown := out.answer()
 	return a, cmp.Or(err, unknown)
 }
 
@@ -78,6 +83,9 @@ func (out output) answer() (a answer, err error) {
 	a = answer{context: clip(cmp.Or(out.Specific.Context, out.Context)), message: clip(out.SystemMessage)}
 	if out.Continue != nil && !*out.Continue {
 		a.halt = reason(out.StopReason, out.Reason)
+	}
+	if len(out.Specific.UpdatedInput) > 0 {
+		err = errors.New("it rewrites calls with updatedInput, which vtcode ignores")
 	}
 	for _, decision := range []string{out.Decision, out.Specific.Decision} {
 		switch strings.ToLower(decision) {

@@ -15,13 +15,16 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
+	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 // ProjectVariables tell a hook the workspace, by vtcode's name and by Claude Code's.
@@ -63,13 +66,18 @@ type Hooks struct {
 	mu sync.Mutex
 	// due is what hooks asked for where no verdict could be given.
 	due policy.Verdict
+	// stopBackground ends each hook that is still running in the background.
+	stopBackground map[int]context.CancelFunc
+	nextBackground int
+	background     sync.WaitGroup
 }
 
 // New returns the hooks of a session.
 func New(c Config) *Hooks {
 	return &Hooks{
-		Config:   c,
-		sentBack: policy.Allowance{Rule: "stop_hook", Limit: 1},
+		Config:         c,
+		stopBackground: map[int]context.CancelFunc{},
+		sentBack:       policy.Allowance{Rule: "stop_hook", Limit: 1},
 	}
 }
 
@@ -122,6 +130,13 @@ func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer)
 
 	for _, f := range hooks {
 		f.in.SessionID, f.in.Transcript, f.in.Cwd, f.in.Event = h.SessionID, h.Transcript, h.Workspace, k.name
+		if f.If != "" && !permit.MayCover(f.If, tool.Workspace(h.Workspace), homeIn(env), f.in.call) {
+			continue
+		}
+		if f.Background {
+			h.inBackground(ctx, k, f.Hook, env, mask, string(encode(f.in)))
+			continue
+		}
 		all = all.and(h.runOne(ctx, k, f.Hook, env, mask, string(encode(f.in))))
 	}
 	if k.watches && all.refusal != "" {
@@ -131,6 +146,46 @@ func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer)
 		_ = h.Log.Append(event.Note{Text: all.message, Warning: true}) // the loop meets the same error
 	}
 	return all
+}
+
+func homeIn(env []string) string {
+	for _, entry := range slices.Backward(env) {
+		if home, ok := strings.CutPrefix(entry, "HOME="); ok {
+			return home
+		}
+	}
+	return ""
+}
+
+// inBackground runs a hook whose answer nobody waits for. It ends by its
+// timeout, or when the session does.
+func (h *Hooks) inBackground(ctx context.Context, k kind, hook config.Hook, env []string, mask secret.Mask, stdin string) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.nextBackground++
+	id := h.nextBackground
+	h.stopBackground[id] = cancel
+	h.background.Go(func() {
+		defer crash.Recover(ctx)
+		defer cancel()
+		h.runOne(ctx, k, hook, env, mask, stdin)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.stopBackground, id)
+	})
+}
+
+// endBackground gives the hooks in the background a moment to finish, and then stops them.
+func (h *Hooks) endBackground() {
+	defer time.AfterFunc(backgroundGrace, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		for _, stop := range h.stopBackground {
+			stop()
+		}
+	}).Stop()
+	h.background.Wait()
 }
 
 // runOne warns of a hook that fails. A guard that gives no answer at all refuses.

@@ -12,6 +12,9 @@ import (
 // endPatience is how long the hooks of a session's end may take in all.
 const endPatience = 10 * time.Second
 
+// backgroundGrace is how long the end of a session waits for hooks in the background.
+const backgroundGrace = time.Second
+
 // Intake runs the hooks that come before an episode, and returns the records to
 // open it with. If they refuse its message, the turn is blocked before any request.
 func (h *Hooks) Intake(ctx context.Context, opening []event.Record) []event.Record {
@@ -79,6 +82,7 @@ func screen(records []event.Record, judge func(text string) answer) (kept []even
 
 // End runs the hooks of the session's end, if it ever started.
 func (h *Hooks) End(ctx context.Context) error {
+	defer h.endBackground()
 	if !h.started.Load() {
 		return nil
 	}

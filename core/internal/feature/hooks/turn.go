@@ -68,7 +68,7 @@ func (h *Hooks) beforeCompact(ctx context.Context, trigger event.Trigger) {
 }
 
 func callInput(call event.Call, e event.Effect) input {
-	return input{ToolName: call.Name, ToolUseID: call.ID, ToolInput: json.RawMessage(cmp.Or(strings.TrimSpace(call.Args), "{}")), effect: e}
+	return input{ToolName: call.Name, ToolUseID: call.ID, ToolInput: json.RawMessage(cmp.Or(strings.TrimSpace(call.Args), "{}")), call: policy.BeforeCall{Call: call, Effect: e}}
 }
 
 func (h *Hooks) beforeCall(ctx context.Context, at policy.BeforeCall, v policy.Verdict) policy.Verdict {
@@ -100,7 +100,12 @@ func (h *Hooks) Stage(ctx context.Context, call event.Call, e event.Effect, run 
 	for _, change := range result.Changes {
 		in.ToolResponse.ChangedFiles = append(in.ToolResponse.ChangedFiles, change.Path)
 	}
+	in.failed = result.Failed() || in.ToolResponse.ExitCode != nil && *in.ToolResponse.ExitCode != 0
 	a := h.fireWatched(ctx, postToolUse, call.Name, in)
+	if in.failed {
+		in.Error = cmp.Or(result.Output, string(result.Status))
+		a = a.and(h.fireWatched(ctx, postToolUseFailure, call.Name, in))
+	}
 	v := a.halted()
 	v.Records = notices(strings.TrimSpace(a.refusal + "\n" + a.context))
 	h.postpone(v)

@@ -113,13 +113,3 @@ func ownTools(name string) (own []string) {
 	}
 	return own
 }
-
-// ClaudeNames returns the names of Claude Code's tools whose job a tool does.
-func ClaudeNames(tool string) (names []string) {
-	for _, pair := range claudeTools {
-		if pair[1] == tool {
-			names = append(names, pair[0])
-		}
-	}
-	return names
-}

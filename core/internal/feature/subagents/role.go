@@ -44,7 +44,7 @@ func (r Role) Narrow(s *config.Settings) {
 	}
 	// The other events are those of the user's own conversation.
 	hooks := s.Hooks.Lifecycle
-	s.Hooks.Lifecycle = config.Lifecycle{PreToolUse: hooks.PreToolUse, PostToolUse: hooks.PostToolUse, PreCompact: hooks.PreCompact}
+	s.Hooks.Lifecycle = config.Lifecycle{PreToolUse: hooks.PreToolUse, PostToolUse: hooks.PostToolUse, PostToolUseFailure: hooks.PostToolUseFailure, PreCompact: hooks.PreCompact}
 	s.UI.ToolDisplayMode = ""
 }
 

@@ -78,6 +78,16 @@ func Root(dir string) string {
 	}
 }
 
+// FromRoot lists the folders from the top of dir's repository down to dir.
+// Outside a repository, that is dir alone.
+func FromRoot(dir string) []string {
+	folders := []string{dir}
+	for root := Root(dir); folders[0] != root; {
+		folders = slices.Insert(folders, 0, filepath.Dir(folders[0]))
+	}
+	return folders
+}
+
 // IsRoot reports whether dir is the top of a repository. The empty .git folders
 // that other tools leave about do not make it one.
 func IsRoot(dir string) bool {
