@@ -51,9 +51,10 @@ func statements(text string) (all [][]string) {
 		case token[0] == '#' || strings.TrimSpace(token) == "":
 		default:
 			tokens = append(tokens, token)
-			if strings.Contains("([{", token) {
+			switch token {
+			case "(", "[", "{":
 				depth++
-			} else if strings.Contains(")]}", token) {
+			case ")", "]", "}":
 				depth--
 			}
 		}
@@ -71,9 +72,10 @@ func tokenLength(text string) int {
 		return strings.IndexByte(text, '\n')
 	case '"', '\'':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == first {
+			case first:
 				return i + 1
 			}
 		}

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // withFiles returns sources whose home folder holds files. The workspace is work.
@@ -111,10 +112,8 @@ func TestWhatCannotBeHonouredIsNamed(t *testing.T) {
 
 func TestSettingsAreReadAsPeopleSaveThem(t *testing.T) {
 	clean := "{\n\"permissions\": {\"deny\": [\"Bash(rm:*)\"]}\n}\n"
-	wide := "\xff\xfe"
-	for _, unit := range utf16.Encode([]rune(clean)) {
-		wide += string([]byte{byte(unit), byte(unit >> 8)})
-	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	must(t, err)
 	for _, text := range []string{
 		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), wide,
 		"// mine\n" + strings.Replace(clean, `"]}`, `",],} /* x */`, 1) + "// end",

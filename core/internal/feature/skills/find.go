@@ -28,6 +28,8 @@ const (
 type file struct {
 	document
 	path string
+	// repository is the folder that it belongs to, or empty for the user's own.
+	repository tool.Workspace
 }
 
 // A layout picks the definitions among the entries of the folder rel, by the
@@ -46,17 +48,27 @@ func skillFiles(rel string, entries []fs.DirEntry) ([]candidate, bool) {
 	return []candidate{{entries[i].Name(), filepath.Base(rel)}}, false
 }
 
-func markdownFiles(rel string, entries []fs.DirEntry) (found []candidate, deeper bool) {
+func commandFiles(rel string, entries []fs.DirEntry) ([]candidate, bool) {
+	return namedByPath(rel, entries, false), true
+}
+
+func agentFiles(rel string, entries []fs.DirEntry) ([]candidate, bool) {
+	return namedByPath(rel, entries, true), true
+}
+
+func namedByPath(rel string, entries []fs.DirEntry, withTOML bool) (found []candidate) {
 	for _, e := range entries {
-		if base := e.Name(); isMarkdown(base) && !strings.EqualFold(base, "README.md") {
+		if base := e.Name(); (isMarkdown(base) || isTOML(base) && withTOML) && !strings.EqualFold(base, "README.md") {
 			name := filepath.Join(rel, strings.TrimSuffix(base, filepath.Ext(base)))
 			found = append(found, candidate{base, strings.ReplaceAll(name, string(filepath.Separator), ":")})
 		}
 	}
-	return found, true
+	return found
 }
 
 func isMarkdown(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }
+
+func isTOML(path string) bool { return filepath.Ext(path) == ".toml" }
 
 // A search gathers the definitions of one kind.
 type search struct {
@@ -68,27 +80,74 @@ type search struct {
 	found      []file
 	named      map[string]bool
 	warnings   []string
+	// unread holds, by name, the parts of a definition's values that have no effect.
+	unread map[string][]string
 }
 
-func load(workspace, home string, l layout, folders ...string) ([]file, []string) {
-	s := search{workspace: tool.Workspace(workspace), layout: l, named: map[string]bool{}}
-	visit := func(base string, repository tool.Workspace) {
-		for _, folder := range folders {
-			s.repository, s.entries = repository, 0
-			s.walk(filepath.Join(base, folder), "", maxDepth)
-		}
+// load reads the folders, of which the first is vtcode's own and the others
+// belong to Claude Code or Codex.
+func load(p Places, l layout, folders ...string) *search {
+	s := &search{workspace: p.Workspace, layout: l, named: map[string]bool{}, unread: map[string][]string{}}
+	if !p.Compat {
+		folders = folders[:1]
 	}
-	root, realHome := git.Root(workspace), s.workspace.Resolve(home)
-	for dir := workspace; home == "" || dir != realHome; dir = filepath.Dir(dir) {
-		visit(dir, tool.Workspace(s.workspace.Resolve(root)))
-		if dir == root {
+	visit := func(dir string, repository tool.Workspace) {
+		s.repository, s.entries = repository, 0
+		s.walk(dir, "", maxDepth)
+	}
+	above := git.FromRoot(string(p.Workspace))
+	root, home := tool.Workspace(p.Workspace.Resolve(above[0])), p.Workspace.Resolve(p.Dirs.Home)
+	for _, dir := range slices.Backward(above) {
+		if p.Dirs.Home != "" && dir == home {
 			break
 		}
+		for _, folder := range folders {
+			visit(filepath.Join(dir, folder), root)
+		}
 	}
-	if home != "" {
-		visit(home, "")
+	for _, folder := range folders {
+		if dir := p.usersFolder(folder); filepath.IsAbs(dir) {
+			visit(dir, "")
+		}
 	}
-	return s.found, s.warnings
+	s.found = slices.DeleteFunc(s.found, func(f file) bool { return p.Hidden != nil && p.Hidden(f.path) })
+	return s
+}
+
+// usersFolder returns the user's own counterpart of a workspace's folder.
+func (p Places) usersFolder(folder string) string {
+	switch owner, kind, _ := strings.Cut(folder, "/"); owner {
+	case ".claude":
+		return filepath.Join(p.Dirs.Claude, kind)
+	case ".codex":
+		return filepath.Join(p.Dirs.Codex, kind)
+	}
+	return filepath.Join(p.Dirs.Home, folder)
+}
+
+// report returns the warnings, and names the keys that nothing has read.
+func (s *search) report(kind string) Report {
+	var unread []string
+	users := map[string][]string{}
+	for _, f := range s.found {
+		for _, key := range append(f.Unread(), s.unread[f.name]...) {
+			if users[key] == nil {
+				unread = append(unread, key)
+			}
+			users[key] = append(users[key], f.name)
+		}
+	}
+	report := Report{Warnings: s.warnings}
+	for i, key := range unread {
+		if unread[i] = fmt.Sprintf("%.60s (%s", key, users[key][0]); len(users[key]) > 1 {
+			unread[i] += fmt.Sprintf(" and %d more", len(users[key])-1)
+		}
+		unread[i] += ")"
+	}
+	if len(unread) > 0 {
+		report.Unused = []string{fmt.Sprintf("In the files of %s, vtcode does not use %.4000s", kind, strings.Join(unread, ", "))}
+	}
+	return report
 }
 
 // walk reads the folder rel of top. It follows links, since installers of
@@ -127,26 +186,26 @@ func (s *search) allows(target string) bool {
 	return s.repository == "" || s.repository.Contains(target)
 }
 
-func (s *search) read(path, name string) error {
-	path = s.workspace.Resolve(path)
+func (s *search) read(link, name string) error {
+	path := s.workspace.Resolve(link)
 	// A link to .env or .git/config would stay inside the repository.
-	if !s.allows(path) || s.repository != "" && !isMarkdown(path) {
+	if !s.allows(path) || s.repository != "" && !isMarkdown(path) && (!isTOML(path) || filepath.Base(path) != filepath.Base(link)) {
 		return errLeaves
 	}
 	data, err := smallfile.Read(path)
 	if err != nil {
 		return err
 	}
-	doc, err := parse(data)
+	doc, err := parse(link, data)
 	if err != nil {
 		return err
 	}
-	doc.Name = commandName(cmp.Or(doc.Name, name))
-	if doc.Name == "" || len(doc.Name) > maxName {
+	doc.name = commandName(cmp.Or(doc.name, name))
+	if doc.name == "" || len(doc.name) > maxName {
 		return fmt.Errorf("its name must have from 1 to %d letters or digits", maxName)
 	}
-	if !s.named[doc.Name] {
-		s.found, s.named[doc.Name] = append(s.found, file{doc, path}), true
+	if !s.named[doc.name] {
+		s.found, s.named[doc.name] = append(s.found, file{doc, path, s.repository}), true
 	}
 	return nil
 }

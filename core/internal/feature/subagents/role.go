@@ -25,13 +25,13 @@ type Role struct {
 	Depth int
 	// Prompt is its section of the system prompt.
 	Prompt string
-	// lists are the tools that its definition names, and its owners' do.
-	lists [][]string
+	// definitions are its own and its owners', each of which limits its tools.
+	definitions []skills.Agent
 }
 
 // Has reports whether the agent may use a tool.
 func (r Role) Has(tool string) bool {
-	return !slices.ContainsFunc(r.lists, func(list []string) bool { return !slices.Contains(list, tool) })
+	return !slices.ContainsFunc(r.definitions, func(a skills.Agent) bool { return !a.Has(tool) })
 }
 
 // Call names one of the agent's calls in the session's log.
@@ -51,8 +51,8 @@ func (r Role) Narrow(s *config.Settings) {
 func builtIn() []skills.Agent {
 	return []skills.Agent{
 		{Name: "default"},
-		{Name: "explorer", Prompt: prompts.Text("subagent_explorer")},
-		{Name: "plan", Prompt: prompts.Text("subagent_plan")},
+		{Name: "explorer", ReadOnly: true, Prompt: prompts.Text("subagent_explorer")},
+		{Name: "plan", ReadOnly: true, Prompt: prompts.Text("subagent_plan")},
 		{Name: "worker", Prompt: prompts.Text("subagent_worker")},
 	}
 }
@@ -89,13 +89,13 @@ func (t *Team) cast(owner Role, as event.Subagent) (Role, error) {
 		if names = append(names, a.Name); a.Name != as.Type {
 			continue
 		}
-		r := Role{Subagent: as, Depth: owner.Depth + 1, Prompt: a.Prompt, lists: owner.lists}
-		r.Owner, r.Model = owner.ID, cmp.Or(as.Model, a.Model, owner.Model)
-		if r.ReadOnly = as.ReadOnly || owner.ReadOnly || t.Planning() || a.Name == "explorer" || a.Name == "plan"; r.ReadOnly {
-			r.Prompt += "\n" + prompts.Text("subagent_read_only")
+		r := Role{Subagent: as, Depth: owner.Depth + 1, Prompt: a.Prompt, definitions: append(slices.Clip(owner.definitions), a)}
+		if a.MaxTurns > 0 {
+			r.MaxTurns = min(cmp.Or(r.MaxTurns, a.MaxTurns), a.MaxTurns)
 		}
-		if a.Tools != nil {
-			r.lists = append(slices.Clip(r.lists), a.Tools)
+		r.Owner, r.Model = owner.ID, cmp.Or(as.Model, a.Model, owner.Model)
+		if r.ReadOnly = as.ReadOnly || owner.ReadOnly || t.Planning() || a.ReadOnly; r.ReadOnly {
+			r.Prompt += "\n" + prompts.Text("subagent_read_only")
 		}
 		r.Prompt = strings.TrimSpace(prompts.Text("subagent", strings.TrimSpace(r.Prompt)))
 		return r, nil

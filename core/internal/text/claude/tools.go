@@ -8,7 +8,7 @@ import "strings"
 var tools = [...]struct{ theirs, ours string }{
 	{"Read", "read_file"}, {"NotebookRead", "read_file"},
 	{"Grep", "code_search"}, {"Glob", "code_search"}, {"LS", "code_search"},
-	{"Bash", "exec_command"}, {"Bash", "write_stdin"},
+	{"Bash", "exec_command"}, {"Bash", "write_stdin"}, {"BashOutput", "write_stdin"}, {"KillBash", "write_stdin"},
 	{"Edit", "edit_file"}, {"Edit", "apply_patch"}, {"MultiEdit", "edit_file"}, {"MultiEdit", "apply_patch"},
 	{"Write", "write_file"}, {"Write", "apply_patch"},
 	{"WebFetch", "web_fetch"}, {"WebSearch", "web_search"},
@@ -19,7 +19,7 @@ var tools = [...]struct{ theirs, ours string }{
 // OwnTools returns the tools that do the job of one of Claude Code's, or nil.
 func OwnTools(name string) (own []string) {
 	for _, pair := range tools {
-		if pair.theirs == name {
+		if strings.EqualFold(pair.theirs, name) {
 			own = append(own, pair.ours)
 		}
 	}
