@@ -99,7 +99,7 @@ type client struct {
 func newClient(ctx context.Context, dir string) *client {
 	c := &client{warnings: make(chan string, 100), changed: make(chan struct{}, 1)}
 	c.Catalog = &Catalog{Pool: NewPool(ctx, Config{
-		Launcher: proc.NewHost(), Dir: dir, Version: "1",
+		Launcher: proc.NewHost(), Dir: dir, Version: "1", Vault: &memoryVault{saved: map[string]string{}},
 		Env:     func() []string { return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "SHARED=inherited"} },
 		Getenv:  func(name string) string { return map[string]string{"TOKEN": "t0ken"}[name] },
 		Proxy:   func(*url.URL) (*url.URL, error) { return nil, nil },

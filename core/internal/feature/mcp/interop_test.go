@@ -2,11 +2,14 @@ package mcp
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,27 +18,30 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
-func TestTheReferenceServerWorksOverBothTransports(t *testing.T) {
+func TestTheReferenceServerWorksOverEachTransport(t *testing.T) {
 	program := testenv.Program(t, "mcp-server-everything")
 	if t.Parallel(); !testenv.Offline(t) {
 		return
 	}
-	listener := exec.CommandContext(t.Context(), program, "streamableHttp")
-	listener.Env = append(os.Environ(), "PORT=3911")
-	stderr, err := listener.StderrPipe()
-	if err := errors.Join(err, listener.Start()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Wait() })
-	for lines := bufio.NewScanner(stderr); !strings.Contains(lines.Text(), "listening"); {
-		if !lines.Scan() {
-			t.Fatal("the server did not listen")
+	for port, transport := range map[string]string{"3911": "streamableHttp", "3912": "sse"} {
+		listener := exec.CommandContext(t.Context(), program, transport)
+		listener.Env = append(os.Environ(), "PORT="+port)
+		stderr, err := listener.StderrPipe()
+		if err := errors.Join(err, listener.Start()); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = listener.Wait() })
+		for lines := bufio.NewScanner(stderr); !strings.Contains(lines.Text(), "port "+port); {
+			if !lines.Scan() {
+				t.Fatal("the server did not listen")
+			}
 		}
 	}
 
 	for _, server := range []config.MCPServer{
 		{Name: "s", Command: program, Args: []string{"stdio"}},
 		{Name: "s", Endpoint: "http://127.0.0.1:3911/mcp"},
+		{Name: "s", Endpoint: "http://127.0.0.1:3912/sse"},
 	} {
 		c := using(t, server)
 		holds(t, c.run(t.Context(), "mcp__s__echo", `{"message": "héllo"}`).Output, "Echo: héllo")
@@ -43,20 +49,38 @@ func TestTheReferenceServerWorksOverBothTransports(t *testing.T) {
 		equal(t, strings.Count(c.run(t.Context(), "mcp__s__get-structured-content", `{"location": "Chicago"}`).Output, "temperature"), 1)
 		equal(t, len(c.run(t.Context(), "mcp__s__get-tiny-image", `{}`).Images), 1)
 		equal(t, c.run(t.Context(), "mcp__s__get-sum", `{"a": "x"}`).Status, event.StatusError)
+		holds(t, c.prompt("mcp__s__args-prompt", "Oslo"), "Oslo")
+		resource, err := c.Read(t.Context(), c.Resources()[0])
+		equal(t, err, nil)
+		holds(t, resource.Output, "Everything")
+		holds(t, c.Instructions(func(string) bool { return true }), "Everything")
 		equal(t, len(c.warnings), 0)
 	}
 }
 
-func TestTheConformanceScenariosWithoutOAuthPass(t *testing.T) {
+// notImplemented are the scenarios that the SDK lists as failing too. It knows
+// the last as auth/enterprise-managed-authorization.
+var notImplemented = []string{"auth/client-credentials-basic", "auth/client-credentials-jwt", "auth/cross-app-access-complete-flow"}
+
+func TestTheConformanceScenariosPass(t *testing.T) {
 	program := testenv.Program(t, "conformance")
 	if t.Parallel(); !testenv.Offline(t) {
 		return
 	}
-	for _, scenario := range []string{"initialize", "tools_call", "elicitation-sep1034-client-defaults", "sse-retry"} {
+	list, err := exec.Command(program, "list", "--client").Output()
+	scenarios := regexp.MustCompile(`(?m)^  - (\S+)`).FindAllStringSubmatch(string(list), -1)
+	if err != nil || len(scenarios) < 26 {
+		t.Fatalf("%v\n%s", err, list)
+	}
+	for _, match := range scenarios {
+		scenario := match[1]
+		if slices.Contains(notImplemented, scenario) {
+			continue
+		}
 		cmd := exec.Command(program, "client", "--command", os.Args[0]+" conform", "--scenario", scenario, "--timeout", "120000")
 		cmd.Dir = t.TempDir()
 		out, err := cmd.CombinedOutput()
-		count := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed`).Find(out)
+		count := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed, 0 warnings`).Find(out)
 		if t.Logf("%s: %s", scenario, count); err != nil || count == nil {
 			t.Errorf("%s: %v\n%s", scenario, err, out)
 		}
@@ -75,9 +99,37 @@ func conform(endpoint string) error {
 		}
 		return event.QuestionAnswered{Answers: answers}
 	}
-	specs, _ := c.with(config.MCPServer{Name: "s", Endpoint: endpoint}).Offer(false)
+	server := config.MCPServer{Name: "s", Endpoint: endpoint}
+	if strings.HasPrefix(os.Getenv("MCP_CONFORMANCE_SCENARIO"), "auth/") {
+		return conformSignedIn(c, server)
+	}
+	return callEach(c.with(server))
+}
+
+// conformSignedIn signs in, and does so again if a call says that it must.
+func conformSignedIn(c *client, server config.MCPServer) error {
+	var given struct {
+		ID     string `json:"client_id"`
+		Secret string `json:"client_secret"`
+	}
+	_ = json.Unmarshal([]byte(os.Getenv("MCP_CONFORMANCE_CONTEXT")), &given) // most have none
+	c.Getenv = func(string) string { return given.Secret }
+	server.OAuth = config.MCPOAuth{ClientID: cmp.Or(given.ID, "https://conformance-test.local/client-metadata.json"), ClientSecretEnv: "SECRET"}
+	for again := true; ; again = false {
+		if err := Login(c.ctx, c.Config, server, visit); err != nil {
+			return err
+		}
+		err := callEach(c.with().with(server))
+		if err == nil || !again || !strings.Contains(err.Error(), "vtcode mcp login") {
+			return err
+		}
+	}
+}
+
+func callEach(c *client) error {
+	specs, _ := c.Offer(false)
 	for _, spec := range specs {
-		if result := c.run(ctx, spec.Name, `{"a": 1, "b": 2}`); result.Failed() {
+		if result := c.run(c.ctx, spec.Name, `{"a": 1, "b": 2}`); result.Failed() {
 			return errors.New(result.Output)
 		}
 	}

@@ -28,6 +28,8 @@ type Config struct {
 	// Proxy returns the proxy for an address, or nil.
 	Proxy   func(*url.URL) (*url.URL, error)
 	Version string
+	// Vault, if set, has the tokens of the servers that the user has signed in to.
+	Vault Vault
 
 	// Picture makes an image fit to send to the model, or says why it is not.
 	Picture func(data []byte) ([]event.Image, error)
@@ -36,6 +38,19 @@ type Config struct {
 	Warn func(string)
 	// Changed is called when what [Catalog.Offer] returns may have changed.
 	Changed func()
+
+	login *login // set only while the user is signing in
+}
+
+// projectVariable names the workspace to a server that was set up for Claude Code.
+const projectVariable = "CLAUDE_PROJECT_DIR"
+
+// getenv adds the variables with which other programs name the workspace.
+func (c *Config) getenv(name string) string {
+	if name == projectVariable || name == "workspaceFolder" {
+		return c.Dir
+	}
+	return c.Getenv(name)
 }
 
 // A Pool runs a set of servers. It is safe for concurrent use, and only Wait
@@ -80,30 +95,58 @@ func (p *Pool) Use(wanted []config.MCPServer) {
 	}
 }
 
-// Restart starts a server afresh, whatever its state.
-func (p *Pool) Restart(name string) error {
+// named returns the server with a name, or nil.
+func (p *Pool) named(name string) *server {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.servers, func(s *server) bool { return s.Name == name })
-	if i < 0 {
-		return fmt.Errorf("there is no MCP server %q; /mcp lists them", name)
+	if i := slices.IndexFunc(p.servers, func(s *server) bool { return s.Name == name }); i >= 0 {
+		return p.servers[i]
 	}
-	p.servers[i].link.end(context.Canceled)
-	p.servers[i].start()
 	return nil
+}
+
+func noServer(name string) error {
+	return fmt.Errorf("there is no MCP server %q; /mcp lists them", name)
+}
+
+// Restart starts a server afresh, whatever its state.
+func (p *Pool) Restart(name string) error {
+	s := p.named(name)
+	if s == nil {
+		return noServer(name)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.link.end(context.Canceled)
+	s.start()
+	return nil
+}
+
+func (p *Pool) links() (links []*link) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.servers {
+		links = append(links, s.link)
+	}
+	return links
+}
+
+// WaitForExtras returns once each server has listed its prompts and resources,
+// or has stopped.
+func (p *Pool) WaitForExtras(ctx context.Context) {
+	for _, l := range p.links() {
+		select {
+		case <-ctx.Done():
+		case <-l.ctx.Done():
+		case <-l.extrasListed:
+		}
+	}
 }
 
 // Wait gives each server that is starting until patience after it began, and
 // returns the names of those that need longer.
 func (p *Pool) Wait(ctx context.Context, patience time.Duration) (late []string) {
-	p.mu.Lock()
-	var links []*link
-	for _, s := range p.servers {
-		links = append(links, s.link)
-	}
-	p.mu.Unlock()
-
-	for _, l := range links {
+	for _, l := range p.links() {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -132,6 +175,16 @@ func (p *Pool) Status() string {
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", s.Name, s.Target(), state))
 		if len(s.tools) > 0 {
 			lines = append(lines, "  "+inventory(s.tools, 2000))
+		}
+		var commands []string
+		for _, prompt := range s.prompts {
+			commands = append(commands, prompt.Name)
+		}
+		if len(commands) > 0 {
+			lines = append(lines, "  prompts: /"+oneLine(strings.Join(commands, " /")))
+		}
+		if len(s.resources) > 0 {
+			lines = append(lines, "  resources: @"+oneLine(strings.Join(s.resources, " @")))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -36,9 +37,12 @@ type server struct {
 	ctx  context.Context
 	stop context.CancelFunc
 
-	link  *link
-	tools []*remote       // replaced, never changed
-	call  context.Context // that of the latest call
+	link         *link
+	tools        []*remote // replaced, never changed
+	instructions string
+	prompts      []Prompt
+	resources    []string
+	call         context.Context // that of the latest call
 }
 
 // A link is one run of a server, or one session with it.
@@ -49,16 +53,27 @@ type link struct {
 	end    context.CancelCauseFunc
 	// settled is closed once the tools are listed or the start has failed.
 	settled chan struct{}
-	session *sdk.ClientSession
-	relist  chan struct{}
+	// extrasListed is closed once the prompts and resources are too.
+	extrasListed         chan struct{}
+	session              *sdk.ClientSession
+	relist, relistExtras chan struct{}
 	// hangUp ends the session and returns once nothing of it is left.
 	hangUp func()
 }
 
+func newLink(s *server) *link {
+	l := &link{
+		server: s, began: time.Now(), hangUp: func() {},
+		settled: make(chan struct{}), extrasListed: make(chan struct{}),
+		relist: make(chan struct{}, 1), relistExtras: make(chan struct{}, 1),
+	}
+	l.ctx, l.end = context.WithCancelCause(s.ctx)
+	return l
+}
+
 // start replaces the link. The caller holds the pool's lock.
 func (s *server) start() {
-	l := &link{server: s, began: time.Now(), settled: make(chan struct{}), relist: make(chan struct{}, 1), hangUp: func() {}}
-	l.ctx, l.end = context.WithCancelCause(s.ctx)
+	l := newLink(s)
 	if s.link = l; l.ctx.Err() == nil {
 		s.pool.running.Go(l.run)
 	}
@@ -82,6 +97,22 @@ func (s *server) ready(call context.Context) (*link, error) {
 	return l, cmp.Or(context.Cause(call), context.Cause(l.ctx))
 }
 
+// inSession calls do with the server's session, and again with a new one if that
+// had expired.
+func (s *server) inSession(ctx context.Context, do func(context.Context, *sdk.ClientSession) error) (err error) {
+	for range 2 {
+		var l *link
+		if l, err = s.ready(ctx); err != nil {
+			return err
+		}
+		if err = do(ctx, l.session); !errors.Is(err, errExpired) {
+			break
+		}
+		l.end(err)
+	}
+	return err
+}
+
 func (s *server) warn(format string, args ...any) {
 	s.pool.Warn("The MCP server " + s.Name + " " + fmt.Sprintf(format, args...))
 }
@@ -99,7 +130,7 @@ func (l *link) run() {
 	defer crash.Recover(l.ctx)
 	defer func() { l.hangUp() }()
 
-	err := l.open()
+	err := l.open(startTimeout)
 	if err != nil {
 		l.fail(err, "did not start")
 	}
@@ -110,6 +141,7 @@ func (l *link) run() {
 		defer crash.Recover(l.ctx)
 		l.fail(cmp.Or(l.session.Wait(), sdk.ErrConnectionClosed), "stopped")
 	}()
+	l.server.pool.running.Go(l.followExtras)
 	for {
 		select {
 		case <-l.ctx.Done():
@@ -122,6 +154,27 @@ func (l *link) run() {
 	}
 }
 
+// followExtras keeps the prompts and resources listed, without holding up the tools.
+func (l *link) followExtras() {
+	defer crash.Recover(l.ctx)
+	l.listExtras()
+	for close(l.extrasListed); ; l.listExtras() {
+		select {
+		case <-l.ctx.Done():
+			return
+		case <-l.relistExtras:
+		}
+	}
+}
+
+// signal wakes whoever reads a channel with room for one, and never waits.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
 // fail ends the link, with a warning unless that was wanted or routine.
 func (l *link) fail(err error, what string) {
 	if l.ctx.Err() == nil && !errors.Is(err, sdk.ErrSessionMissing) {
@@ -130,15 +183,20 @@ func (l *link) fail(err error, what string) {
 	l.end(err)
 }
 
-func (l *link) open() error {
-	settings, err := l.server.Expand(l.server.pool.Getenv)
+func (l *link) open(timeout time.Duration) error {
+	settings, err := l.server.Expand(l.server.pool.getenv)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(l.ctx, startTimeout, fmt.Errorf("no answer in %v", startTimeout))
+	ctx, cancel := context.WithTimeoutCause(l.ctx, timeout, fmt.Errorf("no answer in %v", timeout))
 	defer cancel()
 	err = l.connect(ctx, settings, lastHandshake)
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
+	if errors.Is(err, errNotStreamable) && settings.Transport == "" {
+		l.hangUp()
+		if settings.Transport = config.SSETransport; l.connect(ctx, settings, lastHandshake) == nil {
+			err = nil
+		}
+	} else if _, refused := errors.AsType[*jsonrpc.Error](err); refused && !isTransportFault(err) {
 		l.hangUp()
 		err = l.connect(ctx, settings, "") // the newest
 	}
@@ -149,6 +207,13 @@ func (l *link) open() error {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil
+}
+
+// isTransportFault tells a request that did not get through from one that the
+// server refused, as the SDK gives both the form of a JSON-RPC error.
+func isTransportFault(err error) bool {
+	_, ok := errors.AsType[*url.Error](err)
+	return ok
 }
 
 func (l *link) connect(ctx context.Context, settings config.MCPServer, version string) error {
@@ -163,13 +228,10 @@ func (l *link) connect(ctx context.Context, settings config.MCPServer, version s
 	l.hangUp = cut
 
 	options := &sdk.ClientOptions{
-		Capabilities: &sdk.ClientCapabilities{},
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
-			select {
-			case l.relist <- struct{}{}:
-			default:
-			}
-		},
+		Capabilities:               &sdk.ClientCapabilities{},
+		ToolListChangedHandler:     func(context.Context, *sdk.ToolListChangedRequest) { signal(l.relist) },
+		PromptListChangedHandler:   func(context.Context, *sdk.PromptListChangedRequest) { signal(l.relistExtras) },
+		ResourceListChangedHandler: func(context.Context, *sdk.ResourceListChangedRequest) { signal(l.relistExtras) },
 	}
 	if pool.Ask != nil {
 		options.ElicitationHandler = l.server.elicit
@@ -200,6 +262,9 @@ func (l *link) list(ctx context.Context) error {
 	var tools []*remote
 	var broken []string
 	for _, t := range listed {
+		if slices.Contains(s.DisabledTools, t.Name) || s.EnabledTools != nil && !slices.Contains(s.EnabledTools, t.Name) {
+			continue
+		}
 		if r, err := newRemote(s, t); err != nil {
 			broken = append(broken, fmt.Sprintf("%q (%v)", t.Name, err))
 		} else {
@@ -215,6 +280,7 @@ func (l *link) list(ctx context.Context) error {
 
 	s.pool.mu.Lock()
 	s.tools = tools
+	s.instructions = fmt.Sprintf("%.*s", maxInstructions, strings.TrimSpace(l.session.InitializeResult().Instructions))
 	s.pool.mu.Unlock()
 	s.pool.Changed()
 	return nil

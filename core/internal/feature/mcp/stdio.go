@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 )
@@ -31,7 +32,7 @@ func launch(ctx context.Context, c *Config, s config.MCPServer) (_ sdk.Transport
 	server, err := stdio.Serve(ctx, c.Launcher, proc.Spec{
 		// The shell looks the program up in the server's own PATH.
 		Argv: append([]string{"/bin/sh", "-c", `exec "$@"`, "sh", s.Command}, s.Args...),
-		Dir:  c.Dir, Env: stdio.Environment(c.Env(), s.Env),
+		Dir:  fspath.From(c.Dir, s.Dir), Env: stdio.Environment(stdio.Environment(c.Env(), map[string]string{projectVariable: c.Dir}), s.Env),
 	}, writeTimeout)
 	if err != nil {
 		return nil, nil, err

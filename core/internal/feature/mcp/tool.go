@@ -6,10 +6,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -78,13 +76,14 @@ func (r *remote) Prepare(args json.RawMessage) (tool.Action, error) {
 }
 
 func (r *remote) run(ctx context.Context, args json.RawMessage) event.Result {
-	limit := time.Duration(cmp.Or(r.server.TimeoutSecs, callSeconds)) * time.Second
+	limit := r.server.timeout()
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	reply, err := r.call(limited, args)
-	if errors.Is(err, errExpired) {
-		reply, err = r.call(limited, args)
-	}
+	var reply *sdk.CallToolResult
+	err := r.server.inSession(limited, func(ctx context.Context, session *sdk.ClientSession) (err error) {
+		reply, err = session.CallTool(ctx, &sdk.CallToolParams{Name: r.name, Arguments: args})
+		return err
+	})
 	switch {
 	case err == nil:
 		return render(reply, r.server.pool.Picture)
@@ -94,16 +93,4 @@ func (r *remote) run(ctx context.Context, args json.RawMessage) event.Result {
 		err = fmt.Errorf("no answer in %v, though it may have acted; its timeout_secs sets that limit", limit)
 	}
 	return tool.Failure(fmt.Errorf("the MCP server %s: %w", r.server.Name, err))
-}
-
-func (r *remote) call(ctx context.Context, args json.RawMessage) (*sdk.CallToolResult, error) {
-	l, err := r.server.ready(ctx)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := l.session.CallTool(ctx, &sdk.CallToolParams{Name: r.name, Arguments: args})
-	if errors.Is(err, errExpired) {
-		l.end(err)
-	}
-	return reply, err
 }
