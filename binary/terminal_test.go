@@ -220,7 +220,7 @@ func TestTerminalTaskWithAnApprovalAResizeAndAnExit(t *testing.T) {
 	p.start("")
 	p.enter("make two files")
 	p.choose("Run this command?", "Enter")
-	p.sees("Created notes.md (+1 -0)", "Ran touch made.md", "Both files are there, and this sentence is long enough to wrap.", "Changed ", idle)
+	p.sees("Created notes.md (+1)", "Ran touch made.md", "Both files are there, and this sentence is long enough to wrap.", "Changed ", idle)
 	if title := p.tmux("display", "-p", "#{pane_title}"); title != "vtcode · shop\n" || p.read("notes.md") != "one\n" {
 		t.Errorf("the title is %q, and the file has %q", title, p.read("notes.md"))
 	}

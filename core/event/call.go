@@ -228,10 +228,12 @@ func (k ChangeKind) Verb() string {
 // FileChange is one file that a call changed or would change.
 type FileChange struct {
 	// Path is relative to the workspace if it is inside, else absolute.
-	Path    string     `json:"path"`
-	Kind    ChangeKind `json:"kind"`
-	Added   int        `json:"added"`
-	Removed int        `json:"removed"`
+	Path string     `json:"path"`
+	Kind ChangeKind `json:"kind"`
+	// From is the path that the file had, in a comparison that Git found a rename in.
+	From    string `json:"from,omitempty"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
 	// Diff holds unified hunks, starting at the first "@@" line. It is for
 	// people to read, and is empty for a binary file.
 	Diff string `json:"diff,omitempty"`

@@ -9,7 +9,7 @@ type SnapshotStarted struct {
 // FilesRestored says that the user is having files put back. A [FilesChanged] then lists them.
 type FilesRestored struct {
 	// Turn is the user turn from before which they came, counted as for
-	// [Rewound], or 0 where an earlier restore was reversed.
+	// [Rewound], or 0 where an earlier restore was reversed or a single change reverted.
 	Turn int `json:"turn,omitempty"`
 	// Snapshot has the files as they stood until now.
 	Snapshot string `json:"snapshot"`

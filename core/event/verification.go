@@ -11,7 +11,8 @@ type FilesChanged struct {
 	// CallID is the call that made the changes, if one did. The record then
 	// precedes that call's [CallFinished].
 	CallID string `json:"call_id,omitempty"`
-	// Changes have no diffs.
+	// Changes have diffs only where a user is watching, and no edit tool of the
+	// session itself reported them.
 	Changes []FileChange `json:"changes"`
 	// Unknown says that something ran whose changes could not be found, so any
 	// file may have changed.

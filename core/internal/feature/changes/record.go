@@ -149,6 +149,7 @@ func (t *Tracker) report(by cause, steps []step) {
 		}
 	}
 	if len(r.Changes)+len(r.Lost) > 0 {
+		t.describe(by, r.Changes, steps)
 		t.append(r)
 	}
 	if len(lost) > 0 {

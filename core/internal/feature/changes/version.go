@@ -89,6 +89,16 @@ func (t *Tracker) Between(from, to Version) (changes []event.FileChange) {
 	return changes
 }
 
+// Turns returns how many turns the user has begun.
+func (t *Tracker) Turns() (n int) {
+	for e := range t.Log.Since(0) {
+		if started, ok := e.Record.(event.TurnStarted); ok && !started.Auto {
+			n++
+		}
+	}
+	return n
+}
+
 // An Original is a file as it was before the session changed it.
 type Original struct {
 	// Path is absolute.
@@ -142,6 +152,12 @@ func (t *Tracker) Originals(ctx context.Context, turn int) (originals []Original
 		o := Original{Path: path, Kind: kindOf(was, now.state())}
 		if was.hasContent() {
 			o.Mode, o.Read = was.Mode, func() ([]byte, error) {
+				// The open store is indexed already, which a new reader would do for each file.
+				if t.folder.isOpen() {
+					if data, err := t.folder.content.get(was.Sum); err == nil {
+						return data, nil
+					}
+				}
 				reader := t.Store.reader()
 				defer reader.close()
 				return trail.content(reader)

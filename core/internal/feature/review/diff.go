@@ -3,9 +3,9 @@ package review
 import (
 	_ "embed"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
@@ -15,45 +15,13 @@ import (
 //go:embed diff.sh
 var Script string
 
-const header = "diff --git "
-
-// A file is one file's part of a diff.
-type file struct {
-	Path string
-	// names is the rest of its first line, and body what follows, if anything does.
-	names, body string
-}
-
-// split takes apart a diff that Git printed with the prefixes a/ and b/, and
-// drops what comes before its first file.
-func split(diff string) (files []file) {
-	for _, part := range strings.Split("\n"+diff, "\n"+header)[1:] {
-		names, body, _ := strings.Cut(strings.TrimSuffix(part, "\n"), "\n")
-		// But for a rename, the line has one name twice.
-		f := file{Path: strings.TrimPrefix(unquote(names[min(len(names)/2+1, len(names)):]), "b/"), names: names, body: body}
-		if _, rest, renamed := strings.Cut(part, "\nrename to "); renamed {
-			name, _, _ := strings.Cut(rest, "\n")
-			f.Path = unquote(name)
-		}
-		files = append(files, f)
-	}
-	return files
-}
-
-func unquote(name string) string {
-	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return plain
-	}
-	return name
-}
-
-// text puts before each line that the new version has its number there, which a
+// numbered puts before each line that the new version has its number there, which a
 // model would otherwise have to count out.
-func (f file) text() string {
+func numbered(f git.FileDiff) string {
 	var out strings.Builder
-	out.WriteString(header + f.names + "\n")
+	out.WriteString(git.DiffHeader + f.Names + "\n")
 	next, inHunk := 0, false
-	for line := range strings.SplitSeq(f.body, "\n") {
+	for line := range strings.SplitSeq(f.Body, "\n") {
 		line = strings.TrimSuffix(line, "\r")
 		switch {
 		case strings.HasPrefix(line, "@@ "):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -36,7 +37,7 @@ type Changes struct {
 func (c Changes) Opening(record func(...event.Record) error) ([]event.Record, error) {
 	ws := c.Workspace
 	var notes []event.Record
-	files := slices.DeleteFunc(split(c.Diff), func(f file) bool {
+	files := slices.DeleteFunc(git.SplitDiff(c.Diff), func(f git.FileDiff) bool {
 		hidden := c.Hides(ws.Resolve(f.Path))
 		if hidden {
 			notes = append(notes, event.Note{Warning: true, Text: fmt.Sprintf("%q may hold secrets, so it is left out of the review.", f.Path)})
@@ -44,7 +45,7 @@ func (c Changes) Opening(record func(...event.Record) error) ([]event.Record, er
 		return hidden
 	})
 	for _, name := range c.Named {
-		changed := func(f file) bool { return tool.Workspace(ws.Abs(name)).Contains(ws.Abs(f.Path)) }
+		changed := func(f git.FileDiff) bool { return tool.Workspace(ws.Abs(name)).Contains(ws.Abs(f.Path)) }
 		if _, err := os.Lstat(ws.Abs(name)); err != nil && !strings.ContainsAny(name, "*?[:") && !slices.ContainsFunc(files, changed) {
 			return nil, fmt.Errorf("cannot review %q: there is no such file in the workspace or the changes", name)
 		}
@@ -56,7 +57,7 @@ func (c Changes) Opening(record func(...event.Record) error) ([]event.Record, er
 }
 
 // show returns the records that give the model as many files as fit, and name the rest.
-func (c Changes) show(files []file) []event.Record {
+func (c Changes) show(files []git.FileDiff) []event.Record {
 	// A byte for each token of the window leaves two thirds of it for reading.
 	shown, omitted := fit(files, min(maxShown, max(c.Window, 8192)))
 	opening := []event.Record{event.UserMessage{
@@ -80,15 +81,15 @@ func (c Changes) show(files []file) []event.Record {
 }
 
 // fit leaves out the largest files first, since those are the generated ones.
-func fit(files []file, budget int) (shown string, omitted []string) {
+func fit(files []git.FileDiff, budget int) (shown string, omitted []string) {
 	bySize, texts := make([]int, len(files)), make([]string, len(files))
 	for i := range bySize {
 		bySize[i] = i
 	}
-	slices.SortStableFunc(bySize, func(a, b int) int { return len(files[a].body) - len(files[b].body) })
+	slices.SortStableFunc(bySize, func(a, b int) int { return len(files[a].Body) - len(files[b].Body) })
 	for _, i := range bySize {
-		if f := files[i]; f.body != "" && len(f.body) <= budget {
-			text := f.text()
+		if f := files[i]; f.Body != "" && len(f.Body) <= budget {
+			text := numbered(f)
 			if budget -= len(text); budget >= 0 {
 				texts[i] = text
 			}

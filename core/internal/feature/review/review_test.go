@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
 )
 
 func TestFindingsAreReadAsModelsWriteThem(t *testing.T) {
@@ -56,7 +58,7 @@ diff --git a/named b/named
 `
 
 func TestADiffIsSplitByFileAndNumbered(t *testing.T) {
-	files := split(sample)
+	files := git.SplitDiff(sample)
 	var paths []string
 	for _, f := range files {
 		paths = append(paths, f.Path)
@@ -64,11 +66,11 @@ func TestADiffIsSplitByFileAndNumbered(t *testing.T) {
 	if want := []string{"a b.txt", "much longer", "t\tab", "named"}; !reflect.DeepEqual(paths, want) {
 		t.Fatalf("the files are %q", paths)
 	}
-	if !strings.Contains(files[0].text(), "\n   10  same\n      -old\n   11 +diff") {
-		t.Errorf("the first is\n%s", files[0].text())
+	if !strings.Contains(numbered(files[0]), "\n   10  same\n      -old\n   11 +diff") {
+		t.Errorf("the first is\n%s", numbered(files[0]))
 	}
-	shown, omitted := fit(files, len(files[1].text())+len(files[2].text()))
-	if shown != files[1].text()+files[2].text() || !reflect.DeepEqual(omitted, []string{"a b.txt", "named"}) {
+	shown, omitted := fit(files, len(numbered(files[1]))+len(numbered(files[2])))
+	if shown != numbered(files[1])+numbered(files[2]) || !reflect.DeepEqual(omitted, []string{"a b.txt", "named"}) {
 		t.Errorf("left out %q of\n%s", omitted, shown)
 	}
 }
@@ -88,7 +90,7 @@ func FuzzParse(f *testing.F) {
 func FuzzADiffStaysWithinItsBudget(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, diff string) {
-		if shown, _ := fit(split(diff), 150); len(shown) > 150 {
+		if shown, _ := fit(git.SplitDiff(diff), 150); len(shown) > 150 {
 			t.Errorf("showed %d bytes", len(shown))
 		}
 	})
@@ -97,6 +99,6 @@ func FuzzADiffStaysWithinItsBudget(f *testing.F) {
 func BenchmarkATenMegabyteDiff(b *testing.B) {
 	diff := strings.Repeat("diff --git a/f b/f\n@@ -1 +1 @@\n"+strings.Repeat("+a line of code\n", 6500), 100)
 	for b.Loop() {
-		fit(split(diff), maxShown)
+		fit(git.SplitDiff(diff), maxShown)
 	}
 }
