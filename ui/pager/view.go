@@ -81,6 +81,25 @@ func (v *View) Press(name string) {
 // Top jumps to the start.
 func (v *View) Top() { v.top, v.following = position{}, false }
 
+// Keep scrolls as little as it takes to have a block in sight, with some rows around it.
+func (v *View) Keep(block, margin int) {
+	_, _, _, height := v.GetRect()
+	v.settle()
+	margin = min(margin, height/3)
+	highest := v.move(position{block: block}, -margin)
+	lowest := v.move(position{block: block + 1}, margin-height)
+	if v.top.compare(lowest) < 0 {
+		v.top = lowest
+	}
+	if v.top.compare(highest) > 0 {
+		v.top = highest
+	}
+	v.following = false
+}
+
+// BlockAt returns the block that is drawn on a row of the screen.
+func (v *View) BlockAt(y int) int { return v.cellAt(0, y).block }
+
 // TogglePlain switches between the blocks' layout and their text as written.
 func (v *View) TogglePlain() {
 	v.plain = !v.plain

@@ -78,6 +78,16 @@ func (l Line) Truncate(width int) Line {
 	return Join(l.slice(0, fit(text, width-1)), Text("…", theme.Muted))
 }
 
+// TruncateStart is [Line.Truncate] for a line whose end matters most, such as a path.
+func (l Line) TruncateStart(width int) Line {
+	text, excess := l.String(), l.Width()-width
+	if excess <= 0 {
+		return l
+	}
+	// One more cell goes, in case a wide character straddles the cut.
+	return Join(Text("…", theme.Muted), l.slice(fit(text, excess+2), len(text)))
+}
+
 // Mark restyles the bytes from from up to to of the line's String.
 func (l Line) Mark(from, to int, style theme.Style) Line {
 	text := l.String()
