@@ -125,6 +125,8 @@ type Reply struct {
 	// Hidden is a stretch of the text that the user sees in another form, if at
 	// all, such as a plan.
 	Hidden string `json:"hidden,omitempty"`
+	// FailedCall says that the reply has no call, but text that looks like one.
+	FailedCall bool `json:"failed_call,omitempty"`
 	// Cost is in US dollars, and 0 where the price is unknown.
 	Cost float64 `json:"cost_usd,omitempty"`
 }

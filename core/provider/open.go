@@ -12,6 +12,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/internal/model/catalog"
 	"github.com/vtcode-go/vtcode/core/internal/model/markup"
+	"github.com/vtcode-go/vtcode/core/internal/model/repair"
 	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
@@ -57,10 +58,10 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 	}
 	model.Chain = c.Settings.Agent.ResponseChaining
 	raw := connect(server, model)
-	return Model{markup.Wrap(raw), raw, server}, notes, nil
+	return Model{repair.Wrap(markup.Wrap(raw)), raw, server}, notes, nil
 }
 
-// A Model is one on a provider's server, with the noise taken out of its text.
+// A Model is one on a provider's server, with the markup in its text read and its calls mended.
 type Model struct {
 	llm.Model
 	llm.Compactor

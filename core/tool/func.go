@@ -31,10 +31,11 @@ type funcTool[Args any] struct {
 func (f funcTool[Args]) Spec() event.ToolSpec { return f.spec }
 
 func (f funcTool[Args]) Prepare(raw json.RawMessage) (Action, error) {
-	var args Args
-	if err := Decode(raw, &args); err != nil {
-		return Action{}, err
-	}
+	var none Args
+	return WithArgs(raw, none, func(args Args) (Action, error) { return f.action(raw, args), nil })
+}
+
+func (f funcTool[Args]) action(raw json.RawMessage, args Args) Action {
 	effect := event.Effect{Class: f.class, Title: fmt.Sprintf("%s %.120s", f.spec.Name, strings.Join(strings.Fields(string(raw)), " "))}
 	return Action{Effect: effect, Run: func(ctx context.Context, _ func(string)) event.Result {
 		output, err := f.run(ctx, args)
@@ -42,7 +43,7 @@ func (f funcTool[Args]) Prepare(raw json.RawMessage) (Action, error) {
 			return Failure(err)
 		}
 		return Success(output)
-	}}, nil
+	}}
 }
 
 // schema is the part of JSON Schema that every provider takes.

@@ -2,6 +2,7 @@ package tool_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,5 +86,25 @@ func TestFuncDescribesItsArguments(t *testing.T) {
 		`"counts":{"type":"array","items":{"type":"integer"}},"name":{"type":"string","description":"Who"}},"required":["name"]}`
 	if string(got) != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestArgumentsAreFoundInAnySpellingAndIgnoredOnesAreMentioned(t *testing.T) {
+	type args struct {
+		Path string `json:"file_path"`
+		Line int    `json:"line"`
+	}
+	show := tool.Func("show", "", event.Inspection, func(_ context.Context, a args) (string, error) { return fmt.Sprint(a), nil })
+	for given, want := range map[string]string{
+		`{"filePath":"a","Line":2,"other":null}`:     "{a 2}",
+		`{"filePath":"b","file_path":"a","-i":true}`: "ignored arguments: -i, filePath\n{a 0}",
+	} {
+		action, err := show.Prepare([]byte(given))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := action.Run(t.Context(), nil).Text(); got != want {
+			t.Errorf("%s: got %q", given, got)
+		}
 	}
 }

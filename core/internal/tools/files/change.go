@@ -12,42 +12,42 @@ import (
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
+type patchArgs struct {
+	Input string `json:"input" required:"true" alias:"patch,patch_text,diff"`
+}
+
 func (t task) preparePatch(raw json.RawMessage) (tool.Action, error) {
-	var args struct {
-		Input string `json:"input" required:"true" alias:"patch,patch_text,patchText,diff"`
-	}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
-	ops, err := edit.ParsePatch(args.Input)
-	if err != nil {
-		return tool.Action{}, err
-	}
-	return t.plan("Edit", ops...)
+	return tool.WithArgs(raw, patchArgs{}, func(args patchArgs) (tool.Action, error) {
+		ops, err := edit.ParsePatch(args.Input)
+		if err != nil {
+			return tool.Action{}, err
+		}
+		return t.plan("Edit", ops...)
+	})
+}
+
+type editArgs struct {
+	Path string `json:"path" required:"true" alias:"file_path,file,filename,target_file"`
+	Old  string `json:"old_string" required:"true" alias:"old_str,old_text"`
+	New  string `json:"new_string" required:"true" alias:"new_str,new_text"`
+	All  bool   `json:"replace_all"`
 }
 
 func (t task) prepareEdit(raw json.RawMessage) (tool.Action, error) {
-	var args struct {
-		Path string `json:"path" required:"true" alias:"file_path,filePath,file,filename"`
-		Old  string `json:"old_string" required:"true" alias:"old_str,oldString,old_text,oldText"`
-		New  string `json:"new_string" required:"true" alias:"new_str,newString,new_text,newText"`
-		All  bool   `json:"replace_all" alias:"replaceAll"`
-	}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
-	return t.plan("Edit", edit.Replace(args.Path, args.Old, args.New, args.All))
+	return tool.WithArgs(raw, editArgs{}, func(args editArgs) (tool.Action, error) {
+		return t.plan("Edit", edit.Replace(args.Path, args.Old, args.New, args.All))
+	})
+}
+
+type writeArgs struct {
+	Path    string `json:"path" required:"true" alias:"file_path,file,filename,target_file"`
+	Content string `json:"content" required:"true" alias:"contents,file_text,text"`
 }
 
 func (t task) prepareWrite(raw json.RawMessage) (tool.Action, error) {
-	var args struct {
-		Path    string `json:"path" required:"true" alias:"file_path,filePath,file,filename"`
-		Content string `json:"content" required:"true" alias:"contents,file_text,text"`
-	}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
-	return t.plan("Write", edit.Write(args.Path, args.Content))
+	return tool.WithArgs(raw, writeArgs{}, func(args writeArgs) (tool.Action, error) {
+		return t.plan("Write", edit.Write(args.Path, args.Content))
+	})
 }
 
 // plan works out ops. Whatever it learns from the files reaches the model only

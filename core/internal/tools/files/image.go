@@ -8,6 +8,8 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"runtime"
+	"sync"
 
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // registers the format
@@ -29,6 +31,9 @@ const (
 	maxImagePixels = 64_000_000
 )
 
+// largeImage has large images decoded one at a time, since each can take 500 MB.
+var largeImage sync.Mutex
+
 // Image returns the size bytes in r as an image that providers take, or says why
 // they cannot be shown.
 func (c Config) Image(r io.Reader, size int64) (event.Result, error) {
@@ -46,6 +51,11 @@ func (c Config) Image(r io.Reader, size int64) (event.Result, error) {
 	}
 	if _, err := io.Copy(io.Discard, r); err != nil {
 		return event.Result{}, err
+	}
+	if config.Width*config.Height > maxSentSide*maxSentSide {
+		largeImage.Lock()
+		defer largeImage.Unlock()
+		defer runtime.GC() // The next one would otherwise be decoded beside this one's pixels.
 	}
 	picture, _, err := image.Decode(bytes.NewReader(data.Bytes()))
 	if err != nil {

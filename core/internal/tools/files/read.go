@@ -25,26 +25,32 @@ const bufferSize = 64 << 10
 const maxSize = 1 << 30
 
 type readArgs struct {
-	Path   string `json:"path" required:"true" alias:"file_path,filePath,file,filename"`
-	Offset int    `json:"offset" alias:"start_line"`
+	Path   string `json:"path" required:"true" alias:"file_path,file,filename,absolute_path,target_file"`
+	Offset int    `json:"offset" alias:"start_line,line_start"`
 	Limit  int    `json:"limit"`
+	End    int    `json:"end_line" alias:"line_end"`
 }
 
 func (t task) prepareRead(raw json.RawMessage) (tool.Action, error) {
-	var args readArgs
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
+	return tool.WithArgs(raw, readArgs{}, t.planRead)
+}
+
+func (t task) planRead(args readArgs) (tool.Action, error) {
 	if err := checkPath(args.Path); err != nil {
 		return tool.Action{}, err
 	}
 	if args.Offset < 0 {
 		return tool.Action{}, errors.New(`the argument "offset" must be a line number, from 1`)
 	}
-	if args.Limit <= 0 {
+	args.Offset = max(args.Offset, 1)
+	switch {
+	case args.End >= args.Offset:
+		args.Limit = args.End - args.Offset + 1
+	case args.End > 0:
+		return tool.Action{}, errors.New(`the argument "end_line" is before the first line`)
+	case args.Limit <= 0:
 		args.Limit = math.MaxInt
 	}
-	args.Offset = max(args.Offset, 1)
 	name := t.cfg.Workspace.Show(t.cfg.Workspace.Abs(args.Path))
 	args.Path = t.cfg.Workspace.Resolve(args.Path)
 	return tool.Action{

@@ -32,7 +32,10 @@ type execArgs struct {
 	YieldMS   int    `json:"yield_time_ms" alias:"yield_ms,timeout_ms"`
 	MaxTokens int    `json:"max_output_tokens" alias:"max_tokens"`
 	Escalate  reason `json:"escalate"`
-	direct    bool
+	// These are other agents' ways to say how long to wait.
+	Timeout    int  `json:"timeout"`
+	Background bool `json:"run_in_background" alias:"background,is_background"`
+	direct     bool
 }
 
 // A script is shell text, which some models send as a list of arguments.
@@ -86,11 +89,21 @@ func (t execTool) Observe(r event.Record) {
 }
 
 func (t execTool) Prepare(raw json.RawMessage) (tool.Action, error) {
-	args := execArgs{YieldMS: 10_000, MaxTokens: 10_000}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
+	return tool.WithArgs(raw, execArgs{YieldMS: 10_000, MaxTokens: 10_000}, t.prepare)
+}
+
+// yieldMS returns how long the call waits for its command.
+func (a execArgs) yieldMS() int {
+	const second = 1000
+	switch {
+	case a.Background:
+		return second
+	case a.Timeout >= second:
+		return a.Timeout
+	case a.Timeout > 0: // Agents differ on the unit, and nobody means so few milliseconds.
+		return a.Timeout * second
 	}
-	return t.prepare(args)
+	return a.YieldMS
 }
 
 // Direct prepares a command of the user's own, which no sandbox holds and no
@@ -121,7 +134,7 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		if err != nil {
 			return refusal(fmt.Errorf("the command did not start: %w", err))
 		}
-		note := cmd.watch(ctx, t.patience(args.YieldMS, time.Millisecond), moved, progress)
+		note := cmd.watch(ctx, t.patience(args.yieldMS(), time.Millisecond), moved, progress)
 		if ctx.Err() != nil && cmd.job.Running() {
 			cmd.killed.Store(true)
 			cmd.job.Stop()

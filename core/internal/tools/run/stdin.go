@@ -22,16 +22,16 @@ type stdinArgs struct {
 	Action      string `json:"action"`
 	Chars       string `json:"chars" alias:"input,text,stdin"`
 	YieldMS     int    `json:"yield_time_ms" alias:"yield_ms"`
-	WaitSeconds int    `json:"wait_timeout_seconds" alias:"timeout_seconds"`
+	WaitSeconds int    `json:"wait_timeout_seconds" alias:"timeout_seconds,timeout"`
 }
 
 func (stdinTool) Spec() event.ToolSpec { return prompts.Tool("write_stdin") }
 
 func (t stdinTool) Prepare(raw json.RawMessage) (tool.Action, error) {
-	args := stdinArgs{YieldMS: 1000}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
+	return tool.WithArgs(raw, stdinArgs{YieldMS: 1000}, t.prepare)
+}
+
+func (t stdinTool) prepare(args stdinArgs) (tool.Action, error) {
 	args.Session = strings.TrimSpace(args.Session)
 	args.Action = strings.ToLower(strings.TrimSpace(args.Action))
 	verb, class := "Check on", event.Inspection

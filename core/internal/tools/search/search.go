@@ -47,17 +47,19 @@ type codeSearch struct{ config func() Config }
 
 func (codeSearch) Spec() event.ToolSpec { return prompts.Tool("code_search") }
 
+type searchArgs struct {
+	Query      string `json:"query" required:"true" alias:"pattern"`
+	Path       string `json:"path" alias:"file_path,dir,directory"`
+	Glob       string `json:"glob" alias:"include"`
+	Regex      bool   `json:"regex" alias:"is_regex"`
+	MaxResults int    `json:"max_results" alias:"limit,head_limit"`
+}
+
 func (c codeSearch) Prepare(raw json.RawMessage) (tool.Action, error) {
-	var args struct {
-		Query      string `json:"query" required:"true" alias:"pattern"`
-		Path       string `json:"path" alias:"file_path,dir,directory"`
-		Glob       string `json:"glob" alias:"include"`
-		Regex      bool   `json:"regex" alias:"is_regex"`
-		MaxResults int    `json:"max_results" alias:"limit,head_limit"`
-	}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
+	return tool.WithArgs(raw, searchArgs{}, c.prepare)
+}
+
+func (c codeSearch) prepare(args searchArgs) (tool.Action, error) {
 	q, err := compile(args.Query, args.Regex)
 	if err != nil {
 		return tool.Action{}, err
