@@ -40,7 +40,7 @@ func (c *commands) prune() {
 	c.live = slices.DeleteFunc(c.live, func(cmd *command) bool { return !cmd.Alive() })
 }
 
-// class is Verifier if only verifiers are running.
+// class is Verifier if only test, build or lint runs are under way.
 func (c *commands) class() event.Class {
 	if len(c.live) == 0 || slices.ContainsFunc(c.live, func(cmd *command) bool { return cmd.class == event.Mutation }) {
 		return event.Mutation

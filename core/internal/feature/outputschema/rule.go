@@ -56,7 +56,7 @@ func (r *Rule) Decide(at policy.Point) policy.Verdict {
 }
 
 // Review judges a reply only once the other rules would let it end the turn. So
-// a reply that the gate or the tracker sends back costs no retry, and the model
+// a reply that the tracker sends back costs no retry, and the model
 // is never told two things at once.
 func (r *Rule) Review(_ context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 	text, ok := at.(policy.TextReply)

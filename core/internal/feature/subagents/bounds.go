@@ -20,8 +20,7 @@ type Bounds struct {
 	// Budget judges requests. Rules, Pacing and Shared judge calls.
 	Budget policy.Policy
 	Rules  []policy.Policy
-	// Pacing also sees the subagent's batches, so that they count
-	// as the session's own would be.
+	// Pacing also sees the subagent's batches, so that they count as the session's own do.
 	Pacing policy.Policy
 	// Shared are the session's very own, which have seen its log already.
 	Shared []policy.Policy

@@ -67,8 +67,10 @@ type check struct {
 
 // check judges the present files, unless that has just been done.
 func (v *Verifier) check(ctx context.Context, m mode) *result {
-	if last := v.standing(ctx); last != nil && last.actions == v.runs.actionCount() && !(last.needsSuite && v.work.naming.command != "") {
-		return last
+	if last := v.standing(ctx); last != nil && last.actions == v.runs.actionCount() {
+		if hasNewSuite := last.needsSuite && v.work.naming.command != ""; !hasNewSuite {
+			return last
+		}
 	}
 	ctx, done := v.interruptible(ctx)
 	defer done()
@@ -171,6 +173,7 @@ func (c *check) findChanges(ctx context.Context) (changed []string) {
 		}
 		return changed
 	}
+	originals = append(originals, c.hiddenTests(originals)...)
 	c.start = newStartingFiles(files, originals)
 	for _, original := range originals {
 		if files.isCode(original.Path) && !w.leftovers[c.Workspace.Show(original.Path)] {
@@ -250,6 +253,12 @@ func (c *check) judgeTarget(ctx context.Context, t target) result {
 			foundNoTests, found.reason = true, why
 		case toolchain.CannotStart:
 			found.reason = cmp.Or(suite.Missing, why)
+		}
+		if started, err := c.startedBefore(ctx, t, suite); err != nil {
+			return found.cutShort(err)
+		} else if started {
+			found.reason = "it could run before the changes, and now " + found.reason
+			return found
 		}
 		skipped = append(skipped, found)
 	}

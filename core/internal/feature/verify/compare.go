@@ -10,12 +10,15 @@ import (
 
 // The comparison of two failures knows no runner's format. It keeps the lines that
 // speak of a failure, without what differs from one run to the next.
-type outputPatterns struct{ failure, success, noise, count *regexp.Regexp }
+type outputPatterns struct{ failure, failedTest, success, noise, count *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() outputPatterns {
 	return outputPatterns{
 		failure: regexp.MustCompile(`(?i)fail|error|panic|assert|exception|not ok|expected|crash|timed? ?out|[✗✕✖×●]|^\s*\d+\) `),
-		success: regexp.MustCompile(`(?i)^\W*(ok|pass(ed)?|✓|✔|√)(\W|$)|\W(ok|passed)\W*$`),
+		// This narrower one is for showing, where a line too many costs more.
+		failedTest: regexp.MustCompile(`^\W*(FAIL|ERROR|not ok|panic:|Failed )|\b(FAILED|FAILURE)\b|[✗✕✖●]`),
+		// The start of a test counts too, as its name may well hold "error".
+		success: regexp.MustCompile(`(?i)^\W*(ok|pass(ed)?|✓|✔|√)(\W|$)|\W(ok|passed)\W*$|^=== (RUN|PAUSE|CONT|NAME) `),
 		// Temporary paths, addresses, identifiers, durations, and numbers that stand
 		// alone. One in a name or in square brackets tells two tests apart.
 		noise: regexp.MustCompile(`\S*/(tmp|T)/\S*|\b0x[[:xdigit:]]+|\b[[:xdigit:]-]{16,}\b|\d{4}-\d\d-\d\dT\S*|` +
@@ -49,6 +52,17 @@ func distinctLines(output string, everyLine bool) map[string]int {
 		}
 		if line = strings.Join(strings.Fields(p.noise.ReplaceAllString(line, " ")), " "); line != "" {
 			lines[line]++
+		}
+	}
+	return lines
+}
+
+// failedTests returns the first few lines of an output that name a failure.
+func failedTests(output string) (lines []string) {
+	const maxLines = 20
+	for line := range strings.Lines(ansi.Strip(output)) {
+		if line = strings.TrimSpace(line); patterns().failedTest.MatchString(line) && len(lines) < maxLines {
+			lines = append(lines, line)
 		}
 	}
 	return lines

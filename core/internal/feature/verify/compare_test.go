@@ -30,6 +30,7 @@ func TestOnlyAnAddedFailureIsNew(t *testing.T) {
 		"colours and CRLF":       {goOne, change(goOne, "FAIL", "\x1b[31mFAIL\x1b[0m", "\n", "\r\n"), false},
 		"one of two mended":      {goOne + "--- FAIL: TestOther (0.00s)\n", goOne, false},
 		"a first build":          {goOne, "go: downloading example.test/dep v1.0.0\n" + goOne, false},
+		"a test named Error":     {goOne, "=== RUN   TestError\n--- PASS: TestError (0.00s)\n" + goOne, false},
 		"another test":           {goOne, goOne + "--- FAIL: TestNew (0.00s)\n", true},
 		"one for another":        {goOne, change(goOne, "TestOld", "TestNew"), true},
 		"another parameter":      {pytestOne, change(pytestOne, "[1]", "[2]"), true},

@@ -19,9 +19,10 @@ type startingKey struct {
 // judgeFailure tells a new failure from an old one and from a flaky one.
 func (c *check) judgeFailure(ctx context.Context, t target, suite toolchain.Suite, run suiteRun, found result) result {
 	found.outcome = event.VerificationFailed
-	isOld := false
-	if !t.required && !t.added && c.hasStart {
-		before, err := c.runOnStartingFiles(ctx, found.command, run)
+	// With no change to the files, the failure can only be old.
+	isOld := !t.required && c.hasStart && len(c.start.originals) == 0
+	if c.canCompare(t) {
+		before, err := c.runOnStartingFiles(ctx, found.command)
 		if errors.Is(err, errCancelled) {
 			found.unfinished = true
 			return found
@@ -51,11 +52,32 @@ func (c *check) judgeFailure(ctx context.Context, t target, suite toolchain.Suit
 	return found
 }
 
-// runOnStartingFiles returns how a command ends without the unchecked changes.
-func (c *check) runOnStartingFiles(ctx context.Context, command string, present suiteRun) (sidecopy.Result, error) {
-	if len(c.start.originals) == 0 {
-		return sidecopy.Result{ExitCode: *present.exitCode, Output: present.output}, nil
+// canCompare reports whether a target is to be compared with other, starting files.
+func (c *check) canCompare(t target) bool {
+	return !t.required && !t.added && c.hasStart && len(c.start.originals) > 0
+}
+
+// startedBefore reports whether a suite that cannot run its tests could do so
+// without the changes. No other candidate may then speak for it.
+func (c *check) startedBefore(ctx context.Context, t target, suite toolchain.Suite) (bool, error) {
+	key := startingKey{c.commandLine(suite), c.work.startTurn}
+	if !c.canCompare(t) || !t.HasTests || c.neverStarted[key] {
+		return false, nil
 	}
+	before, err := c.runOnStartingFiles(ctx, key.command)
+	if err != nil {
+		return false, err
+	}
+	if verdict, _ := suite.Judge(before.ExitCode, before.Output); verdict == toolchain.Passed || verdict == toolchain.Failed {
+		return true, nil
+	}
+	delete(c.startingRuns, key) // what it lacks may yet be installed
+	put(&c.neverStarted, key, true)
+	return false, nil
+}
+
+// runOnStartingFiles returns how a command ends without the unchecked changes.
+func (c *check) runOnStartingFiles(ctx context.Context, command string) (sidecopy.Result, error) {
 	key := startingKey{command, c.work.startTurn}
 	if earlier, ok := c.startingRuns[key]; ok {
 		return earlier, nil

@@ -3,15 +3,9 @@ package verify
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
-	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
@@ -20,10 +14,6 @@ const (
 	nameRule = "name_the_suite"
 	// suiteLabel starts the line in which it answers.
 	suiteLabel = "suite:"
-	// garbled is source code in no language.
-	garbled = "\x7f)]}>\"' vtcode garbled this copy {[(<\n"
-	// maxGarbled is how many sources a side copy has garbled.
-	maxGarbled = 20_000
 )
 
 // naming folds what the model answered when it was asked to name the suite.
@@ -117,56 +107,9 @@ func (c *check) judgeWithoutSuite(ctx context.Context, t target, skipped []resul
 	named.output = run.output
 	switch verdict, _ := c.read(t, suite, run); verdict {
 	case toolchain.Failed:
-		return c.judgeNamed(ctx, c.judgeFailure(ctx, t, suite, run, named))
+		return c.judgeNamed(ctx, suite, c.judgeFailure(ctx, t, suite, run, named))
 	case toolchain.Passed:
-		return c.judgeNamed(ctx, c.judgePass(ctx, t, suite, named))
+		return c.judgeNamed(ctx, suite, c.judgePass(ctx, t, suite, named))
 	}
 	return found
-}
-
-// judgeNamed lets a pass by the model's own command stand only if that command
-// can fail: it must, on a side copy whose sources are garbled.
-func (c *check) judgeNamed(ctx context.Context, found result) result {
-	if found.outcome != event.VerificationPassed {
-		return found
-	}
-	ended, err := c.runAside(ctx, found.command, "garbled sources", c.garbledSources(ctx, found.command))
-	if err != nil {
-		return found.cutShort(err)
-	}
-	if ended.ExitCode == 0 {
-		return result{outcome: event.Unverified, reason: "the model named " + found.command + ", which passes whatever the code holds"}
-	}
-	return found
-}
-
-// garbledSources garbles the code that the project started with. It spares the
-// tests and whatever the command itself is made of, or any command would fail.
-func (c *check) garbledSources(ctx context.Context, command string) (files []sidecopy.File) {
-	spared := c.presentProject().Defines(c.suiteOf(command, ""))
-	for _, path := range shell.Analyze(command, "").Paths {
-		spared = append(spared, c.files().fromRoot(path))
-	}
-	var mu sync.Mutex
-	// What cannot be read stays as it is, which can only make the command fall short.
-	_, _ = ignore.Walk(ctx, c.root, string(c.root), func(path string, entry fs.DirEntry) bool {
-		if entry.IsDir() {
-			return !toolchain.IsDependencyOrCache(entry.Name())
-		}
-		name := c.files().fromRoot(path)
-		original, changed := c.start.originals[name]
-		isCode := toolchain.IsSource(name) || changed && c.files().isCode(path)
-		isSuite := toolchain.IsTest(name) || toolchain.IsRunnerSetting(name) || slices.Contains(spared, name)
-		info, err := entry.Info()
-		if err != nil || !isCode || isSuite || original.Kind == event.FileAdded || !info.Mode().IsRegular() {
-			return false
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if len(files) < maxGarbled || changed {
-			files = append(files, sidecopy.File{Path: path, Mode: info.Mode(), Content: []byte(garbled)})
-		}
-		return false
-	})
-	return files
 }

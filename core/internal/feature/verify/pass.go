@@ -5,28 +5,64 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
-// judgePass makes sure that a pass does not rest on changes to the tests: if there
-// are any, the suite must also pass with their originals.
+// judgePass makes sure that a run which exited 0 is a true pass.
 func (c *check) judgePass(ctx context.Context, t target, suite toolchain.Suite, found result) result {
 	found.outcome = event.VerificationPassed
 	if suite.StandIn {
 		found.reason = "the project has no tests, so this only builds or lints it"
 	}
+	if found = c.judgeTests(ctx, t, suite, found); found.outcome != event.VerificationPassed {
+		return found
+	}
+	if found = c.judgeEnding(ctx, t, suite, found); found.outcome != event.VerificationPassed {
+		return found
+	}
+	return c.judgeRunner(ctx, suite, found)
+}
+
+// judgeEnding fails a run that the code ended before the runner could count the
+// tests. A runner that is always quiet is so on the starting files too.
+func (c *check) judgeEnding(ctx context.Context, t target, suite toolchain.Suite, found result) result {
+	if !c.canCompare(t) || toolchain.CountsTests(found.output) || !c.project(c.start).Summarizes(suite) {
+		return found
+	}
+	before, err := c.runOnStartingFiles(ctx, found.command)
+	if err != nil {
+		return found.cutShort(err)
+	}
+	if toolchain.CountsTests(before.Output) {
+		found.outcome, found.reason = event.VerificationFailed, "it now exits before it has reported on its tests"
+	}
+	return found
+}
+
+// judgeTests makes sure that a pass does not rest on changes to the tests: if there
+// are any, the suite must also pass with the tests that it had before.
+func (c *check) judgeTests(ctx context.Context, t target, suite toolchain.Suite, found result) result {
 	tests := c.changedTests(t, suite)
-	if len(tests.changed) == 0 {
+	// A new test can switch off others that run in the same process.
+	var addedCode []string
+	if t.HasTests && !t.added {
+		addedCode = slices.DeleteFunc(slices.Clone(tests.added), func(name string) bool { return !toolchain.IsSource(name) })
+		addedCode = c.notNeededBy(suite, addedCode)
+	}
+	if len(tests.changed)+len(addedCode) == 0 {
 		return found
 	}
 	if !c.hasStart && len(c.start.originals) == 0 {
 		return found.cutShort(errors.New("tests have changed, and their originals are no longer kept"))
 	}
-	variants, err := c.withOriginalTests(tests)
+	variants, err := c.withOriginalTests(tests, addedCode)
 	if err != nil {
 		return found.cutShort(err)
 	}
@@ -39,15 +75,41 @@ func (c *check) judgePass(ctx context.Context, t target, suite toolchain.Suite, 
 			return found.cutShort(err)
 		}
 		switch verdict, why := suite.Judge(ended.ExitCode, ended.Output); {
-		case verdict == toolchain.Passed || verdict == toolchain.NoTests:
+		case verdict == toolchain.Passed:
+			found.output = ended.Output
+			return found
+		case verdict == toolchain.NoTests:
 			return found
 		case verdict == toolchain.CannotStart && len(tests.settings) == 0:
 			return found.cutShort(errors.New("it cannot run with the original tests: " + why))
 		}
 		found.output = ended.Output
 	}
-	found.outcome, found.reason, found.changedTests = event.TestsChanged, "", c.shown(tests.changed)
+	found.outcome, found.reason, found.changedTests = event.TestsChanged, "", c.shown(slices.Concat(tests.changed, addedCode))
 	return found
+}
+
+// notNeededBy returns the new files that neither the suite's command nor any changed
+// code names. The others, such as a test that a build file lists, cannot be left out.
+func (c *check) notNeededBy(suite toolchain.Suite, added []string) []string {
+	if len(added) == 0 {
+		return nil
+	}
+	texts := [][]byte{[]byte(suite.Command)}
+	for name, original := range c.start.originals {
+		if toolchain.IsRunnerSetting(name) || toolchain.IsSource(name) && !toolchain.IsTest(name) {
+			text, _ := os.ReadFile(original.Path) // one that is gone names nothing
+			texts = append(texts, text)
+		}
+	}
+	isNamed := func(name string) bool {
+		name = path.Base(name)
+		word := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(name, path.Ext(name)), "")) + `\b`)
+		return slices.ContainsFunc(texts, word.Match)
+	}
+	return slices.DeleteFunc(added, func(name string) bool {
+		return isNamed(name) || c.start.isNewFolder(path.Dir(name)) && isNamed(path.Dir(name))
+	})
 }
 
 // testChanges are the changed files that decide what a suite tests, by their paths
@@ -93,10 +155,10 @@ func (c *check) changedTests(t target, suite toolchain.Suite) (found testChanges
 }
 
 // withOriginalTests returns the ways to put the original tests back, of which one
-// must pass. New tests may need the changed ones, so first they are left out. The
-// code may need a new file that only looks like a test, so then they are kept.
-// There is no way if putting the originals back would change nothing.
-func (c *check) withOriginalTests(tests testChanges) (variants [][]sidecopy.File, err error) {
+// must pass. New tests may need the changed ones, so first they are all left out.
+// The code may need a new file that only looks like a test, so then only addedCode
+// is. There is no way if putting the originals back would change nothing.
+func (c *check) withOriginalTests(tests testChanges, addedCode []string) (variants [][]sidecopy.File, err error) {
 	originals, err := c.start.restored(tests.changed)
 	if err != nil {
 		return nil, err
@@ -112,14 +174,21 @@ func (c *check) withOriginalTests(tests testChanges) (variants [][]sidecopy.File
 		}
 		files = append(files, file)
 	}
-	if len(files) == 0 {
+	if len(files)+len(addedCode) == 0 {
 		return nil, nil
 	}
-	if len(tests.added) == 0 {
-		return [][]sidecopy.File{files}, nil
+	choices := [][]string{addedCode}
+	if len(files) > 0 && len(tests.added) > len(addedCode) {
+		choices = [][]string{tests.added, addedCode}
 	}
-	absent, err := c.start.restored(tests.added)
-	return [][]sidecopy.File{slices.Concat(files, absent), files}, err
+	for _, leftOut := range choices {
+		absent, err := c.start.restored(leftOut)
+		if err != nil {
+			return nil, err
+		}
+		variants = append(variants, slices.Concat(files, absent))
+	}
+	return variants, nil
 }
 
 // originalSettings puts back only the part of a file that decides which tests run,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 	"github.com/vtcode-go/vtcode/core/spool"
 )
@@ -52,6 +53,9 @@ func (v *Verifier) noticeFor(found *result) []event.Record {
 		text = prompts.Text(rule, found.reason)
 	default:
 		text = prompts.Text(rule, found.command)
+		if found.reason != "" {
+			text += "\n" + prompts.Text("check_reason", found.reason)
+		}
 	}
 	return v.tell(outcomeRule+string(found.outcome), text+v.excerpt(found.output), "Told the model that "+found.command+" failed")
 }
@@ -92,7 +96,13 @@ func (v *Verifier) excerpt(output string) string {
 	file := v.Settings().Spools.New()
 	_, _ = file.Write([]byte(output)) // it never fails
 	preview := file.Finish(spool.Shape{Limit: noticeOutput})
-	return "\n" + prompts.Text("check_output", strings.TrimSpace(preview.Header()+"\n"+preview.Text))
+	text := strings.TrimSpace(preview.Header() + "\n" + preview.Text)
+	// A long output's failures are often in the middle, which the preview leaves out.
+	leftOut := slices.DeleteFunc(failedTests(output), func(line string) bool { return strings.Contains(text, line) })
+	if len(leftOut) > 0 && len(output) > noticeOutput {
+		text += "\n" + prompts.Text("check_left_out", v.Settings().Spools.Bound(strings.Join(leftOut, "\n"), noticeOutput).Text)
+	}
+	return "\n" + prompts.Text("check_output", text)
 }
 
 // receipt says what has changed since the last receipt, and how the work now stands.
@@ -126,11 +136,12 @@ func (r result) receipt() event.Receipt {
 }
 
 // handoff says why a run is blocked: the suite, and the end of its output.
-func (r result) handoff() string {
+func (v *Verifier) handoff(r *result) string {
 	text := r.receipt().Verdict()
 	if r.outcome == event.FailedBefore || r.outcome == event.TestsChanged {
 		text += "; --accept " + string(r.outcome) + " takes that as a success"
 	}
-	output := strings.TrimSpace(textfile.Valid(ansi.Strip(r.output)))
+	// Keys go before the cut, which could leave a part of one.
+	output := secret.NewMask(v.Settings().Spools.Keys...).Hide(strings.TrimSpace(textfile.Valid(ansi.Strip(r.output))))
 	return strings.TrimSpace(text + "\n" + textfile.Clip(output, len(output), handoffOutput))
 }

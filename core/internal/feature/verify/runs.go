@@ -114,10 +114,10 @@ func (v *Verifier) Watch(ctx context.Context, effect event.Effect) *run.Watch {
 
 // speaksFor reports whether a run that has ended was on the code of a version.
 func (v *Verifier) speaksFor(one suiteRun, version changes.Version) bool {
-	during := v.codeChanges(one.startVersion, one.endVersion)
-	if one.actionsAtStart == one.actionsAtEnd {
-		during = slices.DeleteFunc(during, isLeftover)
+	if one.actionsAtStart != one.actionsAtEnd {
+		return false // another call may have changed a file, and put it back
 	}
+	during := slices.DeleteFunc(v.codeChanges(one.startVersion, one.endVersion), isLeftover)
 	return one.exitCode != nil && len(during) == 0 && len(v.codeChanges(one.endVersion, version)) == 0
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
+	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
 // startingFiles is the project as it was before some changes: the files on disk,
@@ -88,6 +89,12 @@ func (s startingFiles) ReadDir(dir string) ([]fs.DirEntry, error) {
 		entries[entry.Name()] = entry
 	}
 	return slices.SortedFunc(maps.Values(entries), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }), nil
+}
+
+// isNewFolder reports whether all that a folder directly holds has been added.
+func (s startingFiles) isNewFolder(dir string) bool {
+	entries, _ := s.ReadDir(dir) // one that cannot be read has shown nothing old
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !toolchain.IsDependencyOrCache(entry.Name()) })
 }
 
 // names returns the paths of the changed files, in order.

@@ -70,6 +70,10 @@ type Verifier struct {
 	latest   *result
 	// startingRuns are the runs on the starting files of the unchecked work.
 	startingRuns map[startingKey]sidecopy.Result
+	// neverStarted are the commands that could not run on those files either.
+	neverStarted map[startingKey]bool
+	// runnersProven says when each command last showed that it can fail.
+	runnersProven map[string]time.Time
 
 	mu sync.Mutex
 	// interrupt ends the running check, if a person may do that.
@@ -124,7 +128,7 @@ func (v *Verifier) beforeEnding(ctx context.Context, reply string, verdict polic
 		return policy.Verdict{Action: policy.Continue, Records: append(verdict.Records, notice...)}
 	}
 	if v.Unattended && !v.accepts(found.outcome) {
-		return policy.Verdict{Action: policy.Halt, Limit: event.LimitUser, Reason: found.handoff(), Final: verdict.Final, Records: verdict.Records}
+		return policy.Verdict{Action: policy.Halt, Limit: event.LimitUser, Reason: v.handoff(found), Final: verdict.Final, Records: verdict.Records}
 	}
 	return verdict
 }

@@ -183,9 +183,9 @@ func (w *work) noteReceipt(r event.Receipt) {
 
 func (w *work) unlistedFiles() []string { return slices.Sorted(maps.Keys(w.unlisted)) }
 
-func put[V any](m *map[string]V, key string, value V) {
+func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
-		*m = map[string]V{}
+		*m = map[K]V{}
 	}
 	(*m)[key] = value
 }

@@ -16,6 +16,9 @@ type GitRules struct {
 	personal string
 }
 
+// Parse returns the rules of one ignore file, given its folder and its text.
+func Parse(dir, text string) GitRules { return GitRules{git: parse(nil, text, dir)} }
+
 // Above returns the rules that a workspace gets from the folders above it.
 // personal is the text of the user's core.excludesFile.
 func Above(workspace tool.Workspace, personal string) GitRules {

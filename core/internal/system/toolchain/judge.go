@@ -53,7 +53,7 @@ const (
 // start and the end. For CannotStart and NoTests it also says why, for a person.
 // Only an exit code of 0 can give Passed.
 func (s Suite) Judge(exitCode int, output string) (run Run, why string) {
-	output = strings.ReplaceAll(ansi.Strip(output), "\r\n", "\n")
+	output = plainOutput(output)
 	if exitCode == 0 {
 		if !s.StandIn && !s.opaque && ranNoTests(output) {
 			return NoTests, "it found no tests"
@@ -70,6 +70,15 @@ func (s Suite) Judge(exitCode int, output string) (run Run, why string) {
 		return NoTests, "it found no tests"
 	}
 	return Failed, ""
+}
+
+// CountsTests reports whether output says that some test passed or failed.
+func CountsTests(output string) bool {
+	return find(testsRan+"\n"+testsFailed, plainOutput(output)) != nil
+}
+
+func plainOutput(output string) string {
+	return strings.ReplaceAll(ansi.Strip(output), "\r\n", "\n")
 }
 
 func ranNoTests(output string) bool {

@@ -37,6 +37,9 @@ func cmakeSuites(f folder) []Suite {
 	if !isCMakeProject(f) && f.workspaceTop().dir != f.dir {
 		return nil
 	}
+	if f.has("Package.swift") && strings.Contains(f.text("CMakeLists.txt"), "Swift") {
+		return nil // this is only a second way to build the package
+	}
 	dir, prepare := buildFolder(f, "meson-info")
 	build := prepare + "cmake -B " + dir + cmakeTestOptions(f) + " && cmake --build " + dir + " -j 4"
 	test := build + " && ctest --test-dir " + dir + " --output-on-failure"

@@ -123,6 +123,7 @@ func toolchainCases() []pickCase {
 		{"Gradle subproject", with(java, files{"settings.gradle": "", "gradlew": "exec java", "a/build.gradle": ""}), "a/A.kt", "", "sh gradlew --no-daemon test"},
 		{"Gradle beside Maven", with(java, files{"pom.xml": "", "build.gradle": ""}), "A.java", "mvn", "gradle --no-daemon test"},
 		{"CMake subfolder", files{"CMakeLists.txt": cmakeProject, "src/CMakeLists.txt": "add_library(a a.c)\n", ".gitignore": "/build*/\n"}, "src/a.c", "", cmakeInBuild},
+		{"CMake build of a Swift package", files{"CMakeLists.txt": "project(p LANGUAGES Swift)\ninclude(CTest)\n", "Package.swift": ".testTarget()"}, "data.json", "", "swift test"},
 		{"Meson", files{"meson.build": "project('a')\ntest('a', a)\n", ".gitignore": "build\n"}, "a.c", "", "{ test -f build/build.ninja || meson setup build; } && meson test -C build --print-errorlogs"},
 		{"Automake with no TESTS", files{"configure.ac": "", "Makefile.am": "", "Makefile": "check:\n\t./a\n", "tests/a.c": ""}, "a.c", "", "(none can start)"},
 		{".NET solution", files{"A.sln": `"src\A\A.csproj" "test\T\T.csproj"`, "src/A/A.csproj": "", "test/T/T.csproj": "xunit", "test/T/T.cs": ""}, "src/A/A.cs", "", "dotnet test"},

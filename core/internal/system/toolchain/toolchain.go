@@ -87,6 +87,9 @@ type toolchain struct {
 
 	// runners are the commands that run its tests.
 	runners string
+	// summarizes says that its runners end by counting the tests, in the same
+	// process as the code, which can thus end them early with exit code 0.
+	summarizes bool
 	// checkers are the commands that only build or lint.
 	checkers string
 	// noTests has a regular expression on each line, for the output of a run that

@@ -11,6 +11,8 @@ const (
 	interpreters = shells + " python python3 node ruby perl php"
 	// folderFlags are followed by the folder in which a program works.
 	folderFlags = "-C --directory --prefix --dir --cwd --working-dir"
+	// dependencyFolders may hold the programs that a project has installed.
+	dependencyFolders = "node_modules .venv venv env vendor"
 	// maxTraced bounds the tasks and scripts that are followed from one command.
 	maxTraced = 200
 )
@@ -41,6 +43,34 @@ type testRun struct {
 // and the scripts that those run. The paths are within [Project.Files].
 func (p Project) Defines(s Suite) []string {
 	return p.newReader().folder(s.Dir).trace(s.Command).files
+}
+
+// Summarizes reports whether the suite consists of runners that count the tests
+// at their end, unless they are told to be quiet.
+func (p Project) Summarizes(s Suite) bool {
+	t := p.newReader().folder(s.Dir).trace(s.Command)
+	return t.unknown == 0 && slices.ContainsFunc(t.tested, func(run testRun) bool { return run.toolchain.summarizes })
+}
+
+// InstalledPrograms lists the programs of the suite that come from a folder of
+// dependencies in the project. The paths are within [Project.Files].
+func (p Project) InstalledPrograms(s Suite) (files []string) {
+	f := p.newReader().folder(s.Dir)
+	for _, call := range f.trace(s.Command).calls {
+		for _, word := range call {
+			if file := path.Join(f.dir, word); inFolder(file, dependencyFolders) {
+				files = append(files, file)
+			}
+			for up := range f.upward {
+				for _, bin := range []string{"node_modules/.bin", "vendor/bin", ".venv/bin"} {
+					if programs := up.sub(bin); !hasWildcard(word) && programs.has(word) {
+						files = append(files, path.Join(programs.dir, word))
+					}
+				}
+			}
+		}
+	}
+	return files
 }
 
 func (f folder) trace(script string) *trace {
@@ -203,7 +233,7 @@ func (t *trace) scriptFile(f folder, call []string) bool {
 // a test script also runs. The command's own script always counts.
 func definesTests(f folder, name string, isOwnScript bool) bool {
 	file := path.Join(f.dir, name)
-	if inFolder(file, "node_modules .venv venv vendor") {
+	if inFolder(file, dependencyFolders) {
 		return false
 	}
 	return isOwnScript || IsTest(file) || matches(checkNames+" gradlew mvnw manage.py", path.Base(file)) ||
