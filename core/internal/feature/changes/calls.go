@@ -24,12 +24,12 @@ func (t *Tracker) Stage(ctx context.Context, call event.Call, e event.Effect, ru
 	case len(e.Writes) > 0 && e.Command == "" && e.Session == "":
 		return t.edit(ctx, by, e.Writes, run)
 	}
-	t.watch(ctx, by, func() { result = run() })
+	t.watch(ctx, by, e, func() { result = run() })
 	return result
 }
 
 // watch records what changes on disk while work runs, even if it is cancelled.
-func (t *Tracker) watch(ctx context.Context, by cause, work func()) {
+func (t *Tracker) watch(ctx context.Context, by cause, e event.Effect, work func()) {
 	t.awaitFirstScan(ctx)
 	t.mu.Lock()
 	t.takeInPending(ctx)
@@ -37,6 +37,7 @@ func (t *Tracker) watch(ctx context.Context, by cause, work func()) {
 	by.since = time.Now()
 	t.commands.calls = append(t.commands.calls, &by)
 	t.commitJournal()
+	unentered := t.keepUnentered(ctx, e)
 	t.mu.Unlock()
 
 	defer func() {
@@ -46,6 +47,7 @@ func (t *Tracker) watch(ctx context.Context, by cause, work func()) {
 		t.commands.calls = slices.DeleteFunc(t.commands.calls, func(c *cause) bool { return c == &by })
 		t.commands.ran = true
 		t.commands.prune() // first, so that the last thing that they did is seen
+		t.record(context.WithoutCancel(ctx), by, changesTo(unentered))
 		t.takeIn(ctx, t.commands.blame(by), search{})
 		t.sweepAfterExits(ctx)
 	}()
@@ -111,7 +113,7 @@ type watchedRuntime struct {
 func (r watchedRuntime) Step(ctx context.Context, out runloop.Output) (reply event.Reply, err error) {
 	t, step := r.tracker, func() { reply, err = r.Runtime.Step(ctx, out) }
 	if r.editsItself {
-		t.watch(ctx, cause{class: event.Mutation, delegated: true}, step)
+		t.watch(ctx, cause{class: event.Mutation, delegated: true}, event.Effect{}, step)
 		return reply, err
 	}
 	t.scheduleFirstScan(ctx)

@@ -51,6 +51,20 @@ func (c cause) names(absolute, shown string) bool {
 	})
 }
 
+// writesOutput reports whether the ignored files that the cause writes are probably
+// logs and build products.
+func (c cause) writesOutput() bool { return c.background || c.class == event.Verifier }
+
+// lists reports whether the log is to have a change. Of ignored files, it has those
+// that were destroyed rather than rebuilt.
+func (c cause) lists(ch change, shown string) bool {
+	if ch.class != ignored {
+		return ch.class < repository
+	}
+	destroyed := ch.kind() == event.FileDeleted || ch.kind() == event.FileUpdated && c.names(ch.path, shown)
+	return destroyed && !c.writesOutput()
+}
+
 // briefCall is how long a call may run and still be taken for the only writer.
 const briefCall = time.Second
 

@@ -103,6 +103,10 @@ func (f *fixture) dieDuring(script string) {
 	f.takeInPending(f.Context())
 	f.must(f.folder.journal.commit(true))
 	f.sh(script)
+	f.die()
+}
+
+func (f *fixture) die() {
 	f.folder.syncer.take()
 	f.tree.close()
 	f.must(errors.Join(f.folder.content.close(), f.folder.journal.close(), f.folder.unlock()))

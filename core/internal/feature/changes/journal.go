@@ -44,7 +44,8 @@ const (
 	frameSize = 64 << 10
 )
 
-// An intent is what an edit or a restore is about to do.
+// An intent is what an edit or a restore is about to do, or a command may do to
+// files that the tree lacks.
 type intent struct {
 	// Restore says that it is finished after a kill. An edit is rolled back.
 	Restore bool `json:"restore,omitempty"`
@@ -122,6 +123,9 @@ func appendFrame(b []byte, kind frameKind, body []byte) []byte {
 func (j *journal) write(frames []byte) error {
 	if len(frames) == 0 || j.err != nil {
 		return j.err
+	}
+	if j.folder.unrecovered != nil {
+		return j.folder.unrecovered
 	}
 	if j.file == nil {
 		if j.err = j.folder.open(); j.err == nil {

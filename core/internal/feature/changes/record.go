@@ -73,8 +73,7 @@ func (t *Tracker) worthSaving(by cause, c change) bool {
 		return c.after.backup != notEntered
 	}
 	// A large log or build product that a check or a server has written again.
-	isOutput := by.background || by.class == event.Verifier
-	return !isOutput || c.before.backup <= inGit || !c.after.state().exists()
+	return !by.writesOutput() || c.before.backup <= inGit || !c.after.state().exists()
 }
 
 func (t *Tracker) newSnapshotName() string {
@@ -93,7 +92,8 @@ func (t *tree) save(ctx context.Context, w *snapshotWriter, by cause, changes []
 	// finds, if the last did not leave it, is the user's and is in no other snapshot.
 	needed := map[string]*revision{}
 	for i, c := range changes {
-		if latest, seen := w.latest[c.path]; !seen || latest != c.before.state() && c.class <= veiled {
+		latest, seen := w.latest[c.path]
+		if !seen || latest != c.before.state() && by.lists(c, t.Workspace.Show(c.path)) {
 			needed[c.path] = &changes[i].before
 		}
 	}
@@ -103,13 +103,10 @@ func (t *tree) save(ctx context.Context, w *snapshotWriter, by cause, changes []
 	for i, c := range changes {
 		s, shown := newStep(c), t.Workspace.Show(c.path)
 		s.Direct, s.Unsure = by.direct, by.doubts(c, shown)
-		s.Output = s.Ignored && (by.background || by.class == event.Verifier)
+		s.Output, s.Unlisted = s.Ignored && by.writesOutput(), !by.lists(c, shown)
 		if !by.since.IsZero() {
 			s.From = by.since.UnixMilli()
 		}
-		// Of ignored files, the log has those that were destroyed rather than rebuilt.
-		destroyed := c.kind() == event.FileDeleted || c.kind() == event.FileUpdated && by.names(c.path, shown)
-		s.Unlisted = s.Repository || s.Ignored && (s.Output || !destroyed)
 		if needed[c.path] != nil {
 			s.setBackup(c.before.backup)
 		}

@@ -32,15 +32,11 @@ func (t *Tracker) Recover(ctx context.Context) {
 		wasOpen := exists(join(folder.dir, lockName)) || exists(join(folder.dir, formerTreeName))
 		switch {
 		case session == t.Session && !t.failedToSave(t.folder.open()):
-			var err error
-			accounted, err = t.recoverFolder(ctx, t.folder)
-			t.failedToSave(err)
+			accounted, t.folder.unrecovered = t.recoverFolder(ctx, t.folder)
+			t.failedToSave(t.folder.unrecovered)
 		case session != t.Session && wasOpen && folder.tryOpen():
-			if _, err := t.recoverFolder(ctx, folder); err != nil {
-				_ = errors.Join(folder.content.close(), folder.unlock()) // its copies stay for the next try
-			} else {
-				_ = folder.close() // likewise
-			}
+			_, folder.unrecovered = t.recoverFolder(ctx, folder)
+			_ = folder.close() // what fails is tried again at the next opening
 		}
 	}
 	t.catchUp()

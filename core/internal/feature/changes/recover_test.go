@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
+	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 func TestRecoverFindsWhatAKilledCommandDid(t *testing.T) {
@@ -33,6 +37,61 @@ func TestAnySessionSavesWhatAKilledOneDidAndDropsItsOtherCopies(t *testing.T) {
 	f.resume()
 	f.must(f.force(1))
 	f.expect(f.sh("cat a; ls"), "1\na\nlater\nuntouched\n")
+}
+
+func TestARecoveryThatFailsKeepsEveryCopyForTheNext(t *testing.T) {
+	f := newFixture(t, "echo 1 >a")
+	f.dieDuring("rm a")
+	// A link to itself cannot be opened.
+	f.sh("cd " + f.folder.dir + "; mv journal ../../aside; ln -s journal journal")
+	f.resume()
+	f.command("echo >b")
+	if err := f.force(1); err == nil {
+		t.Error("a restore ran that no journal could record")
+	}
+	f.must(f.Close(t.Context()))
+	f.sh("cd " + f.folder.dir + "; mv ../../aside journal")
+	f.resume()
+	f.must(f.force(1))
+	f.expect(f.sh("cat a; ls"), "1\na\n")
+}
+
+// The sample is what the first release stored for a session of three turns. Its second
+// turn was reverted, and it was killed during "rm c.txt; echo four >a.txt".
+func TestAStoreOfFormat1StillRestores(t *testing.T) {
+	const session = "20270102-183638-iwakkit3"
+	root := testtree.Tree{
+		"work/.gitignore": "*.log\n", "work/mine.log": "mine\n", "work/a.txt": "four\n", "work/new.txt": "new\n",
+	}.Make(t)
+	sample := testtree.Read(t, "testdata/format-1")
+	for name, text := range sample {
+		sample[name] = strings.ReplaceAll(text, "/sample/work", root.Abs("work"))
+	}
+	sample.Write(t, root)
+	log, _, err := store.Folder(root.Abs("sessions")).Open(session)
+	testtree.Must(t, err)
+	t.Cleanup(func() { testtree.Must(t, log.Close()) })
+	f := openFixture(t, tool.Workspace(root.Abs("work")), Store(root.Abs("snapshots")), session, log)
+	f.sh("chmod 644 * .gitignore; git init -q")
+	f.Recover(t.Context())
+
+	const show = "for f in * d/*; do [ ! -f $f ] || echo $f $(cat $f); done"
+	for _, step := range []struct {
+		turn int
+		want string
+	}{
+		{Undo, "a.txt three\nmine.log mine\nnew.txt new\n"}, // reverses the old release's restore
+		{3, "a.txt two\nc.txt sea\nmine.log mine\nnew.txt new\n"},
+		{1, "a.txt one\nc.txt sea\nlink one\nmine.log mine\nd/b.txt bee\n"},
+	} {
+		f.must(f.force(step.turn))
+		f.expect(f.sh(show), step.want)
+		f.reopen()
+	}
+	f.expect(f.sh("readlink link; git status -s --ignored mine.log"), "a.txt\n!! mine.log\n")
+	if exists(join(f.folder.dir, formerTreeName)) {
+		t.Error("the killed session's working files stay")
+	}
 }
 
 func FuzzReadJournal(f *testing.F) {

@@ -76,8 +76,12 @@ func (t *Tracker) settle(folder *sessionFolder, i intent) (standing []change) {
 		} else if s.Missing != "" {
 			before.backup = notWritten
 		}
-		if now, _ := look(string(s.Path)); now.state() != s.Before {
-			standing = append(standing, change{path: string(s.Path), before: before, after: now})
+		if now, _ := look(string(s.Path)); !now.is(s.Before) {
+			c := change{path: string(s.Path), before: before, after: now}
+			if s.Ignored {
+				c.class = ignored
+			}
+			standing = append(standing, c)
 		}
 	}
 	return standing

@@ -136,7 +136,7 @@ func (r *restoration) class() class {
 // finish it after a kill. No file changes unless it succeeds.
 func (t *Tracker) prepareRestore(r Rewind, chosen []*restoration) (*snapshotWriter, error) {
 	steps, size := make([]step, len(chosen)), 0
-	var err error
+	err := t.folder.unrecovered
 	for i, one := range chosen {
 		s := newStep(change{path: one.path, before: one.now, class: one.class()})
 		s.After, s.Direct = one.want, true

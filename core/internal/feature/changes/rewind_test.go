@@ -137,7 +137,7 @@ func TestIgnoredOutputNeverStandsInTheWay(t *testing.T) {
 	f.expect(f.sh("cat dev.db; ls"), "1\na\napp.bin\ndev.db\ngone.db\n")
 }
 
-const uncopied = "printf 'data\\n*.bin\\n' >.gitignore; mkdir data node_modules; touch data/1 data/2 data/3 node_modules/a small.bin; echo KEY=" + testKey +
+const uncopied = "printf 'data\\n*.bin\\n' >.gitignore; mkdir data data/sub node_modules; touch data/1 data/2 data/3 node_modules/a small.bin; echo KEY=" + testKey +
 	" >keys; dd if=/dev/zero of=big.bin bs=1 count=1 seek=9000000 2>/dev/null; echo 1 >a; git init -q; git add a .gitignore"
 
 func TestWhatCannotBeUndoneIsNamedAtOnce(t *testing.T) {
@@ -153,17 +153,39 @@ func TestWhatCannotBeUndoneIsNamedAtOnce(t *testing.T) {
 	f.expect(f.sh("ls"), "a\nsmall.bin\n")
 }
 
+func TestWhatACommandNamesInAFolderThatWasNotEnteredIsCovered(t *testing.T) {
+	f := newFixture(t, uncopied+"; echo old >data/2; echo old >data/3")
+	f.limit(func(l *limits) { l.ignoredEntries = 2 })
+	f.expect(f.command("rm -r data/1 data/s*; echo new >data/2; cat data/3"), "delete data/1, update data/2, lost data/sub")
+	f.keepUnentered(t.Context(), event.Effect{Command: "rm data/3"})
+	f.sh("rm data/3")
+	f.die()
+	f.resume()
+	if err := f.force(1); !errors.Is(err, ErrIncomplete) {
+		t.Error(err)
+	}
+	f.expect(f.sh("cat data/1 data/2 data/3"), "old\nold\n")
+}
+
+func TestWhatTheUserSavesToAnIgnoredFileIsKept(t *testing.T) {
+	f := newFixture(t, "echo .env >.gitignore; echo 1 >.env")
+	f.command("echo 2 >.env")
+	f.sh("echo mine >.env")
+	f.command("git init -q; git clean -fqX")
+	f.expect(f.sh("cat "+f.folder.dir+"/0*/*-.env"), "mine\n")
+}
+
 func TestACommandThatPlainlyDestroysWhatHasNoCopyAsksFirst(t *testing.T) {
 	f := newFixture(t, uncopied)
 	f.limit(func(l *limits) { l.ignoredEntries = 2 })
 	f.command("dd if=/dev/zero of=made.bin bs=1 count=1 seek=9000000 2>/dev/null")
 	for command, want := range map[string]string{
-		"rm -rf data": "data", "rm data/1": "data", "cd data && rm -f *": "data", "rm *.bin": "big.bin", "sudo rm -r -- .": "big.bin data keys",
+		"rm -rf data": "data", "rm data/1": "", "cd data && rm -rf *": "data/sub", "rm *.bin": "big.bin", "sudo rm -r -- .": "big.bin data keys",
 		"git clean -fdx": "big.bin data keys", "git -C . clean -fd": "keys", "git clean -fX": "big.bin data", "sh -c 'rm keys'": "keys",
 		"git clean -ndx": "", "rm -rf a small.bin node_modules made.bin .git": "", "echo rm keys": "", "rm ../keys": "", "rm data/none": "",
 	} {
 		v := f.Review(t.Context(), policy.BeforeCall{Effect: event.Effect{Class: event.Mutation, Command: command}}, policy.Verdict{})
-		named := slices.DeleteFunc([]string{"big.bin", "data", "keys", "made.bin"}, func(name string) bool { return !strings.Contains(v.Reason, name+" (") })
+		named := slices.DeleteFunc([]string{"big.bin", "data", "data/sub", "keys", "made.bin"}, func(name string) bool { return !strings.Contains(v.Reason, name+" (") })
 		if strings.Join(named, " ") != want || (v.Action == policy.Ask) != (want != "") {
 			t.Errorf("%s: %+v", command, v)
 		}

@@ -20,6 +20,9 @@ type sessionFolder struct {
 	syncer  syncer
 	content contentStore
 	journal journal
+	// unrecovered says why a killed process's journal could not be dealt with. That
+	// journal and every copy then stay as they are, for the next opening.
+	unrecovered error
 
 	mu   sync.Mutex
 	lock *flock.Flock // set while it is held
@@ -112,6 +115,9 @@ func (f *sessionFolder) savedInSnapshots() map[digest]bool {
 func (f *sessionFolder) close() error {
 	if !f.isOpen() {
 		return f.content.close()
+	}
+	if f.unrecovered != nil {
+		return errors.Join(f.syncer.sync(), f.content.close(), f.unlock())
 	}
 	for _, dir := range f.snapshotDirs() {
 		if isTemporary(dir) {

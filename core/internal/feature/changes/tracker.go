@@ -175,7 +175,7 @@ const tidySlack = 16 << 20
 // session would fill the disk. The caller holds t.mu.
 func (t *Tracker) tidy() {
 	size := func() int64 { return t.folder.content.size() + t.folder.journal.size }
-	if size() < t.tidiedSize*3/2+tidySlack {
+	if size() < t.tidiedSize*3/2+tidySlack || t.folder.unrecovered != nil {
 		return
 	}
 	wanted := t.folder.savedInSnapshots()

@@ -201,11 +201,12 @@ func (t *tree) stale(s search) (stale staleFolders, rewatch bool) {
 		}
 	}
 	for _, path := range s.near {
-		for dir := filepath.Dir(path); t.Workspace.Contains(dir); dir = filepath.Dir(dir) {
-			if e := t.find(dir); e != nil && e.folder != nil {
-				stale.add(dir)
-				break
-			}
+		dir, e := t.nearest(filepath.Dir(path))
+		if e != nil && e.folder == nil {
+			dir = filepath.Dir(dir)
+		}
+		if e != nil {
+			stale.add(dir)
 		}
 	}
 	return stale, true
@@ -217,6 +218,17 @@ func (t *tree) find(path string) *entry {
 		return nil
 	}
 	return t.root.below(strings.TrimPrefix(path[len(t.Workspace):], separator), separator)
+}
+
+// nearest returns the entry at path or, if there is none, the closest above it.
+// It is nil outside the workspace.
+func (t *tree) nearest(path string) (string, *entry) {
+	for ; t.Workspace.Contains(path); path = filepath.Dir(path) {
+		if e := t.find(path); e != nil {
+			return path, e
+		}
+	}
+	return "", nil
 }
 
 // below returns the entry at a relative path, or nil.
