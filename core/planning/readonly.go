@@ -13,7 +13,7 @@ type readOnly struct {
 
 // ReadOnly returns the rule that plan mode changes nothing, whatever the
 // permissions allow. confined says whether a sandbox keeps commands from
-// writing to the workspace, which lets tests and linters run.
+// writing to the workspace, which lets any command run.
 func ReadOnly(confined func() bool) policy.Policy { return &readOnly{confined: confined} }
 
 func (p *readOnly) Decide(at policy.Point) policy.Verdict {
@@ -32,8 +32,9 @@ func (p *readOnly) allows(e event.Effect) bool {
 	switch {
 	case e.Escalate != "" || len(e.Writes) > 0:
 		return false
-	case e.Class == event.Verifier:
-		return p.confined()
+	case e.Class == event.Inspection:
+		return true
 	}
-	return e.Class == event.Inspection
+	// What is typed into a running command could reach one that may write.
+	return p.confined() && (e.Class == event.Verifier || e.Command != "" && e.Session == "")
 }

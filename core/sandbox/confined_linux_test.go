@@ -308,11 +308,10 @@ func TestConfinedHostListenersAreOutOfReach(t *testing.T) {
 	}
 	defer os.RemoveAll(short)
 	tcp, named, abstract := listen(t, "tcp", "127.0.0.1:0"), listen(t, "unix", short+"/host"), listen(t, "unix", "@"+short)
-	s.fails(probe(t, "dial tcp", tcp), "sandbox.network = true")
+	s.fails(probe(t, "dial tcp", tcp), "")
 	s.fails(probe(t, "dial unix", named), "escalate")
 	s.fails(probe(t, "dial unix", abstract), "")
 	if s.mounts() {
-		s.works(probe(t, "listen tcp 127.0.0.1:0"))
 		s.works(probe(t, "listen unix own"))
 	}
 
@@ -436,7 +435,7 @@ func TestLoopbackLastsThroughAChangeOfMounts(t *testing.T) {
 	const namespace = "readlink /proc/self/ns/net"
 	before := s.works(namespace)
 	s.host(newRepository)
-	s.fails("git config a.b c", "protects .git/config")
+	s.fails("echo x >.git/config", "protects .git/config")
 	s.fails("mv .git moved", "protects .git")
 	if after := s.works(namespace); after != before {
 		t.Errorf("the network changed from %s to %s", before, after)

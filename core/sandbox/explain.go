@@ -18,7 +18,7 @@ const (
 	absences    = "no such file|enoent|can only add regular files|cannot connect|connection refused"
 	noNetwork   = "network is unreachable|enetunreach|could not resolve|couldn't resolve|failure in name resolution|" +
 		"name or service not known|nodename nor servname|eai_again|enotfound|no such host|tcp: lookup|failed to lookup address|unknownhostexception"
-	refusals = "connection refused|econnrefused|couldn't connect to server"
+	signing = "failed to sign|couldn't load public key|couldn't sign|signing failed|couldn't get agent socket"
 )
 
 const (
@@ -42,6 +42,9 @@ func (l Limits) explain(output string, mounts bool) string {
 	if len(output) > 2*maxExplained {
 		output = output[:maxExplained] + "\n" + output[len(output)-maxExplained:]
 	}
+	if mentions(output, signing) {
+		return "The sandbox hides signing keys and their agents, so nothing can be signed in it. Do not turn signing off unasked. " + l.wayOut("")
+	}
 	v := l.look()
 	for line := range strings.Lines(output) {
 		refused := mentions(line, mountErrors) || !mounts && mentions(line, denials)
@@ -56,14 +59,27 @@ func (l Limits) explain(output string, mounts bool) string {
 	}
 	switch {
 	case mentions(output, "read-only file system"):
-		return "The sandbox blocked a write outside its writable folders. Rerun with escalate, or the user can allow a folder with --add-dir."
+		return "The sandbox blocked a write outside its writable folders. " + l.wayOut("allow a folder with --add-dir")
 	case l.network:
 	case mentions(output, noNetwork):
-		return "The sandbox has no network. Rerun with escalate, or the user can set sandbox.network = true."
-	case mentions(output, refusals):
-		return "The sandbox cannot reach servers that run outside it, even on localhost. If this one does, rerun with escalate, or the user can set sandbox.network = true."
+		return "The sandbox has no DNS and reaches other hosts only through the proxy in $HTTPS_PROXY, which this program did not use. Point it there. " +
+			l.wayOut("set sandbox.network = true")
 	}
 	return ""
+}
+
+// wayOut says how to get past the sandbox. remedy, if set, is what the user can do
+// short of letting the command out.
+func (l Limits) wayOut(remedy string) string {
+	switch {
+	case l.escalation && remedy == "":
+		return "If the task needs it, rerun with escalate."
+	case l.escalation:
+		return "Rerun with escalate, or the user can " + remedy + "."
+	case remedy == "":
+		return "If the task needs it, leave that step to the user and say so."
+	}
+	return "If the task needs it, tell the user, who can " + remedy + "."
 }
 
 func mentions(text, phrases string) bool {
@@ -96,19 +112,19 @@ func (v *view) explainPath(path string, refused bool) string {
 	info, err := os.Lstat(path)
 	switch {
 	case v.limits.Hidden(path) && (err == nil || refused):
-		return "The sandbox hides " + shown + ". If the task needs it, rerun with escalate."
+		return "The sandbox hides " + shown + ". " + v.limits.wayOut("")
 	case err == nil && info.Mode().Type() == fs.ModeSocket:
-		return "The sandbox cannot reach sockets opened outside it, such as " + shown + ". Rerun with escalate."
+		return "The sandbox cannot reach sockets opened outside it, such as " + shown + ". " + v.limits.wayOut("")
 	case !refused:
 		return ""
 	case deepest(v.protected, path) > 0 || slices.Contains(v.gitDirs, path):
-		return "The sandbox protects " + shown + " from changes. If the task needs this one, rerun with escalate."
+		return "The sandbox protects " + shown + " from changes. " + v.limits.wayOut("")
 	case v.access(path).Writable():
 		return ""
 	case deepest(v.limits.projects, path) > 0:
-		return "The sandbox is read-only here, and blocked a write to " + shown + ". If the task needs it, rerun with escalate."
+		return "The sandbox is read-only here, and blocked a write to " + shown + ". " + v.limits.wayOut("")
 	}
-	return "The sandbox blocked a write to " + shown + ". Rerun with escalate, or the user can allow its folder with --add-dir."
+	return "The sandbox blocked a write to " + shown + ". " + v.limits.wayOut("allow its folder with --add-dir")
 }
 
 // show spells a path for a note: short, printable, and relative in the workspace.

@@ -144,8 +144,10 @@ func (v *view) protectNamed(gitDir, top string) {
 				}
 			case s.name == "include.path" || s.name == "includeif.path":
 				v.protect(fspath.From(filepath.Dir(file), s.value))
+				v.includes = append(v.includes, v.ResolveFrom(filepath.Dir(file), s.value))
 			case s.name == "core.hookspath" && top != "" && !fspath.Within(top, v.ResolveFrom(top, s.value)):
 				v.protect(fspath.From(top, s.value))
+				v.hookFolders = append(v.hookFolders, v.ResolveFrom(top, s.value))
 			}
 		}
 	}

@@ -36,6 +36,7 @@ func newScratch(t testing.TB) *scratch {
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
 	}
 	s.Protected = []string{"vtcode.toml", s.home + "/.config/vtcode", s.home + "/state"}
+	s.WorkspaceSettings, s.Escalation = "vtcode.toml", true
 	s.Hidden = []string{s.home + "/state"}
 	s.Readable = []string{s.home + "/state/spools"}
 	if err := os.MkdirAll(s.Workspace, 0o755); err != nil {

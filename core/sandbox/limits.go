@@ -20,6 +20,12 @@ type Config struct {
 	ReadOnly bool
 	// Network opens the host's network.
 	Network bool
+	// Gate says which hosts commands may reach while the network is not open. With
+	// none, they reach no host.
+	Gate Gate
+	// Escalation says that a command can be let out of the sandbox, so that
+	// explanations may suggest it.
+	Escalation bool
 	// AddDirs are as writable as the workspace.
 	AddDirs []string
 	// Env is the commands' environment, which says where the home folder, the
@@ -30,6 +36,9 @@ type Config struct {
 	PassEnv []string
 	// Protected paths can be read but never written, whether or not they exist.
 	Protected []string
+	// WorkspaceSettings is the protected file that is read as a repository's own
+	// vtcode.toml, if any. Git may check out another version that is no looser.
+	WorkspaceSettings string
 	// Hidden paths or globs can be neither read nor written. The usual places
 	// for credentials are hidden too.
 	Hidden []string
@@ -41,12 +50,15 @@ type Config struct {
 // Limits say what commands and the file tools may read and write. They are safe
 // for concurrent use.
 type Limits struct {
-	network   bool
-	env       environment
-	given     []string // the environment, before anything is withheld
-	passEnv   []string
-	workspace string
-	temp      string
+	network      bool
+	gate         Gate
+	escalation   bool
+	env          environment
+	given        []string // the environment, before anything is withheld
+	passEnv      []string
+	workspace    string
+	temp         string
+	settingsFile string
 	// grants are settled once, so that nothing a command does can widen them.
 	grants   []grant
 	projects []string // the workspace and the added folders
@@ -76,6 +88,10 @@ type grant struct {
 func NewLimits(c Config) Limits {
 	r := fspath.Resolver{}
 	l := Limits{network: c.Network, env: newEnvironment(c.Env), given: c.Env, passEnv: c.PassEnv, workspace: r.Resolve(c.Workspace)}
+	l.gate, l.escalation = c.Gate, c.Escalation
+	if c.WorkspaceSettings != "" {
+		l.settingsFile = fspath.From(l.workspace, c.WorkspaceSettings)
+	}
 	if c.Network { // which a proxy would refuse without its password
 		l.passEnv = append(slices.Clip(l.passEnv), "*_PROXY", "*_proxy")
 	}

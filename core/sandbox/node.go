@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -66,6 +67,29 @@ func readNode(dir *os.Root, name string) *node {
 		}
 	}
 	return n
+}
+
+func (n *node) isDir() bool { return n != nil && n.mode.IsDir() }
+
+func (n *node) text() string {
+	if n == nil {
+		return ""
+	}
+	return n.data
+}
+
+func (n *node) names() []string {
+	if n == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(n.children))
+}
+
+func (n *node) child(name string) *node {
+	if n == nil {
+		return nil
+	}
+	return n.children[name]
 }
 
 func (n *node) equal(m *node) bool {

@@ -24,14 +24,18 @@ $HOME/.gem/credentials $XDG_DATA_HOME/gem/credentials $XDG_DATA_HOME/uv/credenti
 $XDG_CONFIG_HOME/composer/auth.json $HOME/.composer/auth.json $XDG_CONFIG_HOME/containers/auth.json $XDG_RUNTIME_DIR/containers/auth.json
 $XDG_CONFIG_HOME/glab-cli $XDG_CONFIG_HOME/hub $XDG_CONFIG_HOME/rclone $XDG_CONFIG_HOME/sops $HOME/.s3cfg $HOME/.boto
 $HOME/.pgpass $HOME/.my.cnf $HOME/.m2/settings-security.xml $HOME/.bash_history $HOME/.zsh_history $XDG_DATA_HOME/fish/fish_history
-$HOME/.mozilla $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium
+$HOME/.mozilla $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CONFIG_HOME/BraveSoftware $XDG_CONFIG_HOME/microsoft-edge
+$HOME/Library/Safari $HOME/Library/Cookies $HOME/Library/Containers/com.apple.Safari $HOME/Library/Mail $HOME/Library/Messages
+$APP_SUPPORT/Google/Chrome $APP_SUPPORT/Chromium $APP_SUPPORT/BraveSoftware $APP_SUPPORT/Firefox $APP_SUPPORT/Arc $EDGE_DATA
+$APP_SUPPORT/pypoetry/auth.toml $APP_SUPPORT/doctl $APP_SUPPORT/sops $APP_SUPPORT/glab-cli
 $HOME/.codex/auth.json $HOME/.claude/.credentials.json $HOME/.gemini/oauth_creds.json $XDG_DATA_HOME/opencode/auth.json`
 
 // registrySettings may hold credentials beside what builds need, such as mirrors.
 const registrySettings = `
 $HOME/.npmrc $NPM_CONFIG_USERCONFIG $npm_config_userconfig $XDG_CONFIG_HOME/pnpm/rc $HOME/.yarnrc $HOME/.yarnrc.yml $HOME/.bunfig.toml
 $XDG_CONFIG_HOME/pip/pip.conf $HOME/.pip/pip.conf $XDG_CONFIG_HOME/uv/uv.toml $CARGO_HOME/config.toml
-$HOME/.m2/settings.xml $GRADLE_USER_HOME/gradle.properties $HOME/.nuget/NuGet/NuGet.Config`
+$HOME/.m2/settings.xml $GRADLE_USER_HOME/gradle.properties $HOME/.nuget/NuGet/NuGet.Config
+$HOME/Library/Preferences/pnpm/rc $APP_SUPPORT/pip/pip.conf`
 
 // defaults are the values that programs assume for unset variables.
 const defaults = `TMPDIR=/tmp XDG_CACHE_HOME=$HOME/.cache XDG_CONFIG_HOME=$HOME/.config XDG_DATA_HOME=$HOME/.local/share
@@ -49,12 +53,16 @@ func newEnvironment(entries []string) environment {
 	if runtime.GOOS == "windows" {
 		env["HOME"] = cmp.Or(env["HOME"], env["USERPROFILE"])
 	}
+	config := cmp.Or(env.path("$XDG_CONFIG_HOME"), env.path("$HOME/.config"))
+	if runtime.GOOS == "darwin" { // where these names, having spaces, cannot stand in a list
+		config = env.path("$HOME/Library/Application Support")
+		env["APP_SUPPORT"], env["EDGE_DATA"] = config, filepath.Join(config, "Microsoft Edge")
+	}
 	fill := func(entry string, value func(string) string) {
 		name, text, _ := strings.Cut(entry, "=")
 		env[name] = cmp.Or(env[name], value(text))
 	}
 	// What "go env -w" has set comes between the environment and the defaults.
-	config := cmp.Or(env.path("$XDG_CONFIG_HOME"), env.path("$HOME/.config"))
 	for line := range strings.Lines(readSmall(cmp.Or(env["GOENV"], filepath.Join(config, "go", "env")))) {
 		fill(line, strings.TrimSpace)
 	}

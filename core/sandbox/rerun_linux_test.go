@@ -53,6 +53,12 @@ func playRole(role, args string) error {
 	case "dial":
 		_, err := net.Dial(network, address)
 		return err
+	case "serve":
+		return serveGreeting(address)
+	case "greet":
+		return printGreeting(address)
+	case "send":
+		return sendUnasked(network, address)
 	case "launch", "forgetful":
 		dir, _ := os.Getwd()
 		box := New(NewLimits(Config{Workspace: dir, Env: os.Environ()}))
@@ -78,6 +84,7 @@ func TestFallbacks(t *testing.T) {
 		// that lets only bwrap have one.
 		{"bubblewrap", "user", "^TestConfined", 0},
 		{"landlock", "user mnt", "^TestConfined|^TestToolchains", os.Geteuid()},
+		{"landlock", "user mnt pidfd_getfd", "^TestConfinedNetwork", os.Geteuid()},
 		{"none", "user mnt landlock", "^TestMethod", 0},
 	} {
 		t.Run(c.method+" without "+c.without, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
@@ -29,7 +30,11 @@ const pollEvery = 2 * time.Second
 
 // A Sandbox launches confined commands. It is safe for concurrent use.
 type Sandbox struct {
-	limits Limits
+	limits    Limits
+	doorway   *doorway
+	checkouts checkouts
+	// protected are the paths that were so at the last launch.
+	protected atomic.Pointer[[]string]
 
 	ready  chan struct{} // closed once the next three are set
 	needed []string
@@ -44,17 +49,23 @@ type Sandbox struct {
 	closed   bool
 }
 
+// An owner is a sandbox as its jail sees it.
+type owner struct {
+	*doorway
+	sandbox *Sandbox
+}
+
 // New returns a sandbox at once, and starts its helper in the background. The
 // caller must close it.
 func New(limits Limits) *Sandbox {
-	s := &Sandbox{limits: limits, ready: make(chan struct{})}
+	s := &Sandbox{limits: limits, ready: make(chan struct{}), doorway: &doorway{gate: limits.gate, env: limits.env}}
 	s.poll = time.AfterFunc(math.MaxInt64, s.outlast)
 	go func() {
 		defer crash.Recover(context.Background())
 		defer close(s.ready)
 		s.needed = limits.needed()
 		create(s.needed)
-		s.jail, s.err = jail.Open(limits.look().plan())
+		s.jail, s.err = jail.Open(limits.look().plan(), owner{s.doorway, s})
 	}()
 	return s
 }
@@ -98,6 +109,7 @@ func (s *Sandbox) Launch(spec proc.Spec) (proc.Child, error) {
 	spec.Env = append(withhold(spec.Env, s.limits.passEnv), s.limits.env.spareHomes()...)
 	view := s.limits.look()
 	plan, baseline := view.plan(), view.record(s.jail.Nests)
+	s.protected.Store(&view.protected)
 	started, err := s.jail.Launch(plan, spec)
 	if err != nil {
 		return nil, err
@@ -163,7 +175,11 @@ func (c *child) Wait() (proc.Exit, error) {
 	defer s.mu.Unlock()
 	s.running--
 	s.poll.Reset(pollEvery)
-	notes := slices.Concat([]string{exit.Note}, s.notes, s.baseline.undo(true))
-	exit.Note, s.notes = strings.TrimSpace(strings.Join(notes, "\n")), nil
+	notes := slices.Concat([]string{exit.Note, s.doorway.note()}, s.notes, s.checkouts.finish(s.baseline, true), s.baseline.undo(true))
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	exit.Note, s.notes = strings.Join(notes, "\n"), nil
+	if s.checkouts.failed() && exit.Code == 0 {
+		exit.Code = 1 // as Git should have said
+	}
 	return exit, err
 }

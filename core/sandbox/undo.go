@@ -16,16 +16,18 @@ import (
 // A baseline records the protected paths that the system cannot keep a command
 // from changing: those that do not exist, links, and for some methods all.
 type baseline struct {
-	limits  Limits
-	nodes   map[string]*node
-	gitDirs []string
-	vital   []string
+	limits      Limits
+	nodes       map[string]*node
+	gitDirs     []string
+	includes    []string
+	hookFolders []string
+	vital       []string
 }
 
 // record takes a baseline. nests says that what exists is safe, so that a change
 // to it must be the user's.
 func (v *view) record(nests bool) baseline {
-	b := baseline{v.limits, map[string]*node{}, v.gitDirs, v.vital}
+	b := baseline{v.limits, map[string]*node{}, v.gitDirs, v.includes, v.hookFolders, v.vital}
 	for _, path := range slices.Concat(v.protected, v.links) {
 		if v.movable(path) && (!nests || !exists(path) || slices.Contains(v.links, path)) {
 			b.nodes[path] = b.read(path)
@@ -51,7 +53,20 @@ func (b baseline) changes() map[string]*node {
 	wanted := map[string]*node{}
 	for path, before := range b.nodes {
 		newRepository := before == nil && filepath.Base(path) == ".git" && isDir(path)
-		if !newRepository && exists(filepath.Dir(path)) && !before.equal(b.read(path)) {
+		if newRepository || !exists(filepath.Dir(path)) {
+			continue
+		}
+		found := b.read(path)
+		if b.guardsConfig(path) && found != nil && found.mode.IsRegular() && (before == nil || before.mode.IsRegular()) {
+			if riskyChange(before.text(), found.data) == "" {
+				b.nodes[path] = found
+				continue
+			}
+			if kept := keepHarmlessChanges(before.text(), found.data); kept != before.text() {
+				before = &node{mode: found.mode, data: kept}
+			}
+		}
+		if !before.equal(found) {
 			wanted[path] = before
 		}
 	}
@@ -99,7 +114,7 @@ func defuse(path string, n *node) *node {
 		return &node{mode: n.mode, children: samples}
 	case name == "hooks" || !n.mode.IsRegular():
 	case name != "commondir":
-		return &node{mode: n.mode, data: keepHarmless(n.data)}
+		return &node{mode: n.mode, data: keep(n.data, setting.places)}
 	case n.data == "../..\n" && commonDir(filepath.Dir(path)) != filepath.Dir(path):
 		return n
 	}
@@ -107,13 +122,13 @@ func defuse(path string, n *node) *node {
 }
 
 // undo reverts the changes and returns a note on each. sure says that a command has
-// just ended. If not, they may be the user's or background work's, and those that
-// cannot have Git run a program are only reported.
+// just ended. If not, they may be the user's or background work's, and those to
+// vtcode's own files are only reported.
 func (b baseline) undo(sure bool) (notes []string) {
 	changes := b.changes()
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		shown := b.limits.show(path)
-		if !sure && (deepest(b.vital, path) > 0 || filepath.Base(path) == "config" && sameRisks(changes[path], b.read(path))) {
+		if !sure && deepest(b.vital, path) > 0 {
 			notes = append(notes, shown+", which is protected, changed while a command ran in the background; check it unless the user changed it.")
 			continue
 		}

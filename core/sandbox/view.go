@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 	"github.com/vtcode-go/vtcode/core/sandbox/internal/jail"
 )
 
@@ -20,6 +21,10 @@ type view struct {
 	// links lead to protected or hidden paths, so they must stay as they are.
 	links   []string
 	gitDirs []string
+	// includes are the files that Git's settings load.
+	includes []string
+	// hookFolders are those that core.hooksPath names.
+	hookFolders []string
 }
 
 func (l Limits) look() *view {
@@ -113,7 +118,11 @@ func (v *view) plan() jail.Plan {
 			}
 		}
 	}
-	plan := jail.Plan{Network: v.limits.network, Temp: v.limits.temp, Vital: v.vital}
+	l := v.limits
+	plan := jail.Plan{
+		Network: l.network, Temp: l.temp, Vital: v.vital, Publish: l.overlay == nil && l.copyDir == "",
+		AllowsPort: func(port uint16) bool { return l.gate != nil && l.gate.Allows(hosts.Localhost, port) },
+	}
 	for _, path := range slices.Sorted(maps.Keys(rules)) {
 		plan.Rules = append(plan.Rules, rules[path])
 	}

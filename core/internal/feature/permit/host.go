@@ -3,10 +3,10 @@ package permit
 import (
 	"errors"
 	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 )
 
 // contact judges a tool that reaches a host itself. Leave to use the web at
@@ -17,7 +17,7 @@ func (j *judgement) contact(e event.Effect) {
 
 	allowed := j.allow.find(func(r rule) bool { return r.host == e.Host }) != nil
 	reason := e.Host + " is on this machine or a private network"
-	if !Private(e.Host) {
+	if !hosts.Private(e.Host) {
 		allowed = j.allow.forHost(e.Host) != nil || j.allow.forCall(j.tool, e) != nil ||
 			j.Auto && !j.wary() && (j.Network || j.Sandbox == Off)
 		reason = "this contacts " + e.Host + " over the network"
@@ -47,19 +47,5 @@ func parseHost(pattern string) (string, error) {
 	return pattern, nil
 }
 
-// Private reports whether a host is localhost, or an address that is not on
-// the public internet. Any other name is not, whatever it resolves to.
-func Private(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	if err != nil {
-		return host == "localhost"
-	}
-	addr = addr.WithZone("").Unmap()
-	if b := addr.As16(); netip.MustParsePrefix("64:ff9b::/96").Contains(addr) { // NAT64 carries an IPv4 address
-		addr = netip.AddrFrom4([4]byte(b[12:]))
-	}
-	// Carriers, VPNs and some clouds' metadata services use these, which IsPrivate leaves out.
-	others := []string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "64:ff9b:1::/48", "fec0::/10"}
-	return !addr.IsGlobalUnicast() || addr.IsPrivate() ||
-		slices.ContainsFunc(others, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
-}
+// Private is [hosts.Private].
+func Private(host string) bool { return hosts.Private(host) }

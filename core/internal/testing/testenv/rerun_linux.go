@@ -32,8 +32,8 @@ func Rerun(t *testing.T, program, tests string, attr *syscall.SysProcAttr, env .
 }
 
 // RerunWithout runs the tests that match as the user uid of a new user namespace,
-// on a system that seems to lack the features: "landlock", or a kind of namespace
-// such as "user" or "mnt". TestMain must call [GiveUpFeatures].
+// on a system that seems to lack the features: "landlock", "pidfd_getfd" as Docker
+// does, or a kind of namespace such as "user" or "mnt". TestMain must call [GiveUpFeatures].
 func RerunWithout(t *testing.T, features string, uid int, tests string, env ...string) {
 	t.Helper()
 	program, err := os.Executable()
@@ -55,9 +55,12 @@ func GiveUpFeatures() (err error) {
 	features := os.Getenv(withoutVariable)
 	os.Unsetenv(withoutVariable)
 	for feature := range strings.FieldsSeq(features) {
-		if feature == "landlock" {
-			err = errors.Join(err, denyLandlock())
-		} else {
+		switch feature {
+		case "landlock":
+			err = errors.Join(err, denyCall(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS))
+		case "pidfd_getfd":
+			err = errors.Join(err, denyCall(unix.SYS_PIDFD_GETFD, unix.EPERM))
+		default:
 			err = errors.Join(err, os.WriteFile("/proc/sys/user/max_"+feature+"_namespaces", []byte("0"), 0))
 		}
 	}
@@ -74,13 +77,13 @@ func Landlock(t testing.TB) {
 	}
 }
 
-func denyLandlock() error {
+func denyCall(call uint32, with unix.Errno) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: call, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(with)},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
@@ -31,8 +30,8 @@ func grants(plan Plan) (Plan, error) {
 		case rule.Access != Scratch || !plan.limitsBelow(rule.Path):
 			granted.Rules = append(granted.Rules, rule)
 		case rule.Path == plan.Temp:
-			granted.Temp = filepath.Join(plan.Temp, fmt.Sprint("vtcode-", os.Geteuid()))
-			if err := makePrivate(granted.Temp); err != nil {
+			var err error
+			if granted.Temp, err = privateTemp(plan.Temp); err != nil {
 				return plan, err
 			}
 			granted.add(granted.Temp, Write)
@@ -51,15 +50,6 @@ func (p Plan) limitsBelow(dir string) bool {
 	return slices.ContainsFunc(p.Rules, func(r Rule) bool {
 		return !r.Access.Writable() && fspath.Within(r.Path, dir) && !p.covers(r.Path, Write)
 	})
-}
-
-// makePrivate makes a folder in a shared one, unless we already own it.
-func makePrivate(dir string) error {
-	made := os.Mkdir(dir, 0o700)
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return fmt.Errorf("make a temp folder: %w", made)
-	}
-	return nil
 }
 
 func (p *Plan) add(path string, access Access) {
@@ -82,7 +72,7 @@ func (p *Plan) readAround(path string, hidden []string) {
 	}
 }
 
-func describeLandlock(plan Plan) []string {
+func describeLandlock(plan Plan, supervised bool) []string {
 	lines := []string{
 		writesLine,
 		enforced + "hidden files outside the writable folders cannot be read, nor can other processes' memory and environment",
@@ -93,10 +83,14 @@ func describeLandlock(plan Plan) []string {
 			lines = append(lines, missing+rule.Path+" can be read and changed, as it lies in a writable folder")
 		}
 	}
-	if plan.Network {
+	switch {
+	case plan.Network:
 		lines = append(lines, networkLine)
-	} else {
-		lines = append(lines, enforced+"there is no network, not even loopback")
+	case !supervised || landlockABI() < abiNetwork:
+		lines = append(lines, enforced+"there is no network, not even loopback: that needs Linux 6.7, and no outer sandbox that answers system calls")
+	default:
+		lines = append(lines, proxyLine, enforced+"on loopback, commands reach only their own servers and allowed ports, and cannot send UDP",
+			missing+"in a container, other machines can connect to a server that listens on every address")
 	}
 	lines = append(lines, socketsLine)
 	if landlockABI() < abiSockets {

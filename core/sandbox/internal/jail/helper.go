@@ -29,10 +29,14 @@ var (
 
 // helper is vtcode's end of a helper.
 type helper struct {
-	cmd      *exec.Cmd
-	stderr   bytes.Buffer
-	control  *os.File // to the server
-	plans    *os.File // to the keeper, whose standard input it is
+	cmd     *exec.Cmd
+	stderr  bytes.Buffer
+	control *os.File // to the server
+	plans   *os.File // to the keeper, whose standard input it is
+	// syscalls is the seccomp filter's listener, until a supervisor takes it.
+	syscalls *os.File
+	// detach, if set, ends the supervisor's work for this helper.
+	detach   func()
 	launched int
 	running  atomic.Int32
 	// lost is set as soon as a command sees the server die, when the control
@@ -55,7 +59,7 @@ func spawn(cmd *exec.Cmd, prepare func(*helper) error) (*helper, error) {
 	if prepare != nil {
 		err = prepare(h)
 	} else {
-		err = awaitByte(h.control)
+		_, err = awaitByte(h.control)
 	}
 	if err == nil {
 		return h, nil
@@ -85,11 +89,21 @@ func (h *helper) start() (err error) {
 	return cmd.Start()
 }
 
-// awaitByte waits for the helper to say that it has finished a step.
-func awaitByte(socket *os.File) error {
+// awaitByte waits for the helper to say that it has finished a step, and returns
+// the files that it sent along.
+func awaitByte(socket *os.File) (files []*os.File, err error) {
 	_ = socket.SetReadDeadline(time.Now().Add(patience))
-	_, err := socket.Read(make([]byte, 1))
-	return err
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	waitErr := raw.Read(func(fd uintptr) bool {
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+		files, err = receiveFiles(int(fd))
+		return !errors.Is(err, syscall.EAGAIN)
+	})
+	return files, cmp.Or(waitErr, err)
 }
 
 // update hands the keeper a plan and waits until it is in force.
@@ -97,13 +111,20 @@ func (h *helper) update(plan Plan) error {
 	if err := json.NewEncoder(h.plans).Encode(plan); err != nil {
 		return err
 	}
-	return awaitByte(h.plans)
+	files, err := awaitByte(h.plans)
+	if len(files) > 0 {
+		h.syscalls = files[0]
+	}
+	return err
 }
 
 func (h *helper) close() {
 	closeAll(h.control, h.plans)
 	defer time.AfterFunc(patience, func() { _ = syscall.Kill(-h.cmd.Process.Pid, syscall.SIGKILL) }).Stop()
 	_ = h.cmd.Wait() // how it ends changes nothing
+	if closeAll(h.syscalls); h.detach != nil {
+		h.detach()
+	}
 }
 
 func (h *helper) launch(spec proc.Spec) (proc.Child, error) {
@@ -131,24 +152,35 @@ func (h *helper) launch(spec proc.Spec) (proc.Child, error) {
 	return &child{helper: h, id: req.ID, launch: c}, nil
 }
 
-// openFolder has the server open a folder and send it back.
+// openFolder opens a folder as commands see it.
 func (h *helper) openFolder(path string) (*os.Root, error) {
+	folder, err := h.fetch(request{Open: true, Dir: []byte(path)})
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return os.OpenRoot(fmt.Sprint("/dev/fd/", folder.Fd()))
+}
+
+// fetch has the server open a file or a socket and send it back.
+func (h *helper) fetch(req request) (*os.File, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer closeAll(ours, theirs)
-	c, err := h.call(request{Open: true, Dir: []byte(path)}, theirs)
-	if err != nil {
+	c, err := h.call(req, theirs)
+	if errors.Is(err, errLost) {
+		return nil, errUnreached // as nothing has run
+	} else if err != nil {
 		return nil, err
 	}
 	defer c.replies.Close()
-	files, err := receiveFiles(int(ours.Fd()))
-	if err != nil {
-		return nil, err
+	files, err := awaitByte(ours)
+	if len(files) == 0 {
+		return nil, cmp.Or(err, errUnreached)
 	}
-	defer closeAll(files...)
-	return os.OpenRoot(fmt.Sprint("/dev/fd/", files[0].Fd()))
+	return files[0], nil
 }
 
 // stillLingers asks the server about leftover processes.

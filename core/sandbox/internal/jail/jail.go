@@ -1,6 +1,8 @@
 package jail
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/proxy"
 )
 
 // keepRetired is how many replaced helpers stay on with no command running, for
@@ -21,6 +24,9 @@ type Jail struct {
 	// Lines say what the method enforces, and why no better one is in force.
 	Lines []string
 
+	supervisor *supervisor
+	stop       context.CancelFunc
+
 	current *helper
 	plan    Plan   // what current enforces
 	tops    []Rule // the writable folders that it started with
@@ -28,7 +34,7 @@ type Jail struct {
 }
 
 // Open starts a helper with the best method that works on this system.
-func Open(plan Plan) (*Jail, error) {
+func Open(plan Plan, owner Owner) (*Jail, error) {
 	if !mainCalled.Load() {
 		return nil, errors.New("this program must call sandbox.Main at the top of main")
 	}
@@ -43,7 +49,9 @@ func Open(plan Plan) (*Jail, error) {
 			failures = append(failures, fmt.Sprintf("%s: %v", method.Name, err))
 			continue
 		}
-		j.Lines = method.describe(plan)
+		ctx, stop := context.WithCancel(context.Background())
+		j.supervisor, j.stop = newSupervisor(ctx, owner), stop
+		j.Lines = method.describe(plan, j.current.syscalls != nil)
 		for _, failure := range failures {
 			j.Lines = append(j.Lines, "unavailable: "+failure)
 		}
@@ -102,7 +110,7 @@ func (j *Jail) retire() {
 // what was written to it. That keeps its first helper and plan.
 func (j *Jail) Launch(plan Plan, spec proc.Spec) (proc.Child, error) {
 	if j.plan.Overlay != nil {
-		return j.current.launch(spec)
+		return j.run(spec)
 	}
 	child, err := j.launch(plan, spec)
 	if errors.Is(err, errUnreached) {
@@ -120,7 +128,25 @@ func (j *Jail) launch(plan Plan, spec proc.Spec) (proc.Child, error) {
 		isTemp := func(entry string) bool { return strings.HasPrefix(entry, "TMPDIR=") }
 		spec.Env = append(slices.DeleteFunc(slices.Clone(spec.Env), isTemp), "TMPDIR="+j.plan.Temp)
 	}
+	return j.run(spec)
+}
+
+// run has the current helper start a program, which is told of the proxy.
+func (j *Jail) run(spec proc.Spec) (proc.Child, error) {
+	address, err := j.supervisor.attach(j.current, j.Method, j.plan)
+	if err != nil {
+		return nil, err
+	}
+	if address.IsValid() {
+		spec.Env = proxy.Variables(spec.Env, address)
+	}
 	return j.current.launch(spec)
+}
+
+// Ports returns those on which commands listen, in order. Unlike the other
+// methods, it is safe for concurrent use.
+func (j *Jail) Ports() []Port {
+	return slices.SortedFunc(slices.Values(j.supervisor.ports()), func(a, b Port) int { return cmp.Compare(a.Inside, b.Inside) })
 }
 
 // OpenFolder opens a folder as commands see it.
@@ -144,4 +170,5 @@ func (j *Jail) Close() {
 		h.close()
 	}
 	j.retired = nil
+	j.stop()
 }

@@ -81,7 +81,7 @@ func keep(method string) error {
 		defer os.Stdin.Close() // so that a plan that failed is not waited for
 		for {
 			var next Plan
-			if _, err := os.Stdin.Write([]byte{0}); err != nil || plans.Decode(&next) != nil || tree.mount(next.Rules) != nil {
+			if plans.Decode(&next) != nil || tree.mount(next.Rules) != nil || sendFiles(os.Stdin) != nil {
 				return
 			}
 		}
@@ -107,7 +107,8 @@ func startServer() (pid int, err error) {
 	return syscall.ForkExec(self, []string{"sandbox", roleFlag, serverRole}, &syscall.ProcAttr{Files: []uintptr{closed, closed, 2, controlFD}})
 }
 
-// confine restricts the calling thread and whatever it starts.
+// confine restricts the calling thread and whatever it starts. It then tells vtcode
+// so, and sends along the listener for system calls if there is one.
 func confine(method string, plan Plan, tree *tree) error {
 	if tree != nil {
 		if err := tree.enter(); err != nil {
@@ -120,15 +121,18 @@ func confine(method string, plan Plan, tree *tree) error {
 	if err := restrict(method, plan); err != nil {
 		return fmt.Errorf("apply Landlock: %w", err)
 	}
-	if err := filterCalls(method, plan); err != nil {
+	listeners, err := filterCalls(method, plan)
+	if err != nil {
 		return fmt.Errorf("apply seccomp: %w", err)
 	}
+	defer closeAll(listeners...)
 	// A server that could not be run must show now, while another method can be tried.
 	program, err := os.Open(self)
 	if err != nil {
 		return err
 	}
-	return program.Close()
+	program.Close()
+	return sendFiles(os.Stdin, listeners...)
 }
 
 // dropCapabilities drops them for good: with no new privileges, not even an exec

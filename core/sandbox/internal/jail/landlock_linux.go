@@ -11,6 +11,7 @@ import (
 const (
 	abiRefer    = 2 // without it no file could move to another folder
 	abiTruncate = 3
+	abiNetwork  = 4
 	abiScopes   = 6
 	abiSockets  = 9
 )
@@ -48,6 +49,9 @@ func restrict(method string, plan Plan) error {
 		rules = append(plan.writableTops(), Rule{Path: "/dev", Access: Write, dir: true}, Rule{Path: "/proc", Access: Write, dir: true})
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: handled}
+	if method == landlock && !plan.Network && abi >= abiNetwork {
+		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	}
 	if abi >= abiScopes {
 		attr.Scoped = unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | unix.LANDLOCK_SCOPE_SIGNAL
 	}

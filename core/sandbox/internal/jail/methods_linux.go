@@ -21,6 +21,9 @@ const (
 	landlock   = "landlock"
 )
 
+const unsupervisedLine = "limited: vtcode cannot answer system calls inside another sandbox that does, " +
+	"so no port leads in or out but the proxy's, and Git's settings may be read-only"
+
 // self still names this program after an update has replaced its file.
 const self = "/proc/self/exe"
 
@@ -158,12 +161,15 @@ func startLandlock(plan Plan) (*helper, error) {
 	return spawnKeeper(exec.Command(self, roleFlag, landlock), plan, nil)
 }
 
-func describeMounts(plan Plan) []string {
+func describeMounts(plan Plan, supervised bool) []string {
 	lines := []string{writesLine, nestedLine, createdLine, enforced + "host processes, terminals and devices are out of sight, and every process dies with vtcode"}
 	if plan.Network {
 		lines = append(lines, networkLine)
 	} else {
-		lines = append(lines, enforced+"there is no network but the sandbox's own loopback")
+		lines = append(lines, proxyLine, enforced+"commands have a loopback of their own")
+	}
+	if !supervised {
+		lines = append(lines, unsupervisedLine)
 	}
 	abi := landlockABI()
 	if abi >= abiSockets {
@@ -180,6 +186,6 @@ func describeMounts(plan Plan) []string {
 	return append(lines, enforced+"named pipes outside the writable folders cannot be written")
 }
 
-func describeBubblewrap(plan Plan) []string {
-	return append(describeMounts(plan), missing+"when a protected file is replaced or appears, later commands get a new loopback")
+func describeBubblewrap(plan Plan, supervised bool) []string {
+	return append(describeMounts(plan, supervised), missing+"when a protected file is replaced or appears, later commands get a new loopback")
 }

@@ -66,8 +66,15 @@ func (r *Rule) UnmarshalText(text []byte) error {
 // A Plan is what to enforce. Whatever no rule covers can only be read.
 type Plan struct {
 	// Rules are sorted by path, so that a folder comes before its contents.
-	Rules   []Rule
+	Rules []Rule
+	// Network opens the host's network. Without it, the way out is the owner's proxy.
 	Network bool
+	// Publish opens on the host's loopback the ports that commands listen on.
+	Publish bool `json:"-"`
+	// AllowsPort says which of the host's loopback ports commands may use, for a
+	// method that cannot ask the owner at each connection. That closes the others.
+	AllowsPort  func(port uint16) bool `json:"-"`
+	closedPorts []uint16
 	// Temp is the commands' temp folder.
 	Temp string `json:"-"`
 	// Vital are the folders that the caller cannot restore after a command. A
@@ -89,7 +96,9 @@ type Overlay struct {
 // covers reports whether o is set, and is the way to enforce the rule.
 func (o *Overlay) covers(rule Rule) bool { return o != nil && string(o.Path) == rule.Path }
 
-func (p Plan) equal(q Plan) bool { return p.Temp == q.Temp && slices.Equal(p.Rules, q.Rules) }
+func (p Plan) equal(q Plan) bool {
+	return p.Temp == q.Temp && slices.Equal(p.Rules, q.Rules) && slices.Equal(p.closedPorts, q.closedPorts)
+}
 
 // writableTops returns the rules that allow writes and lie under no other that does.
 func (p Plan) writableTops() (tops []Rule) {
@@ -117,7 +126,8 @@ type Method struct {
 	// remounts says that a running helper can take a new plan, if that has the same
 	// writable tops: Landlock's grants are final.
 	remounts bool
-	describe func(Plan) []string
+	// describe is told whether vtcode can answer the commands' system calls.
+	describe func(plan Plan, supervised bool) []string
 }
 
 // An enforced or a missing line is one line of a method's description.
@@ -128,5 +138,6 @@ const (
 	writesLine  = enforced + "commands write only to the writable folders"
 	nestedLine  = enforced + "protected files cannot be changed, and hidden ones cannot be read"
 	createdLine = missing + "a protected file that does not exist can be created; it is removed after the command"
+	proxyLine   = enforced + "other hosts are reached only through vtcode's proxy, and only if they are allowed"
 	networkLine = missing + "the network is open, as sandbox.network is true"
 )

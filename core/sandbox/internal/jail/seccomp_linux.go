@@ -2,6 +2,7 @@ package jail
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -36,9 +37,13 @@ func verdict(action uint32) unix.SockFilter {
 
 func fail(errno unix.Errno) unix.SockFilter { return verdict(unix.SECCOMP_RET_ERRNO | uint32(errno)) }
 
-func (f *filter) deny(errno unix.Errno, calls ...uint32) {
+// notify hands a call to the supervisor.
+func notify() unix.SockFilter { return verdict(unix.SECCOMP_RET_USER_NOTIF) }
+
+// settle gives every one of the calls the same outcome.
+func (f *filter) settle(outcome unix.SockFilter, calls ...uint32) {
 	for _, call := range calls {
-		*f = append(*f, jump(unix.BPF_JEQ, call, 0, 1), fail(errno))
+		*f = append(*f, jump(unix.BPF_JEQ, call, 0, 1), outcome)
 	}
 }
 
@@ -65,13 +70,52 @@ func socketFamilies(method string, plan Plan) []uint32 {
 }
 
 // filterCalls denies the calling thread the system calls that would get round
-// the mounts or Landlock.
-func filterCalls(method string, plan Plan) error {
+// the mounts or Landlock. It returns the listener on which a supervisor gets some
+// others, or none if an outer sandbox has the only one that a process can have.
+func filterCalls(method string, plan Plan) (listeners []*os.File, err error) {
+	f, err := newFilter(method, plan, true)
+	if err != nil {
+		return nil, err
+	}
+	// The second flag, from Linux 5.19, keeps signals from breaking off a call that is being answered.
+	for _, flags := range []uintptr{unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0} {
+		if listener, err := f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | flags); err == nil {
+			return []*os.File{os.NewFile(listener, "system calls")}, nil
+		}
+	}
+	if f, err = newFilter(method, plan, false); err == nil {
+		_, err = f.install(0)
+	}
+	return nil, err
+}
+
+// limitToTCP is for commands in the host's network, where Landlock judges only TCP,
+// and only a plain connect. They get no other IP socket but a mute one.
+func (f *filter) limitToTCP() {
+	const typeMask = 0xf
+	refuse, allow := fail(unix.ENETUNREACH), verdict(unix.SECCOMP_RET_ALLOW)
+	byKind := filter{
+		load(argsAt + 8), {Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: typeMask},
+		jump(unix.BPF_JEQ, unix.SOCK_DGRAM, 0, 1), notify(),
+		jump(unix.BPF_JEQ, unix.SOCK_STREAM, 1, 0), refuse,
+		load(argsAt + 16), jump(unix.BPF_JEQ, 0, 2, 0), jump(unix.BPF_JEQ, unix.IPPROTO_TCP, 1, 0), fail(unix.EPROTONOSUPPORT), allow,
+	}
+	*f = append(*f, jump(unix.BPF_JEQ, unix.SYS_SOCKET, 0, len(byKind)+4), load(argsAt),
+		jump(unix.BPF_JEQ, unix.AF_INET, 1, 0), jump(unix.BPF_JEQ, unix.AF_INET6, 0, len(byKind)))
+	*f = append(append(*f, byKind...), load(numberAt))
+	// Sending with this flag connects as well.
+	for _, send := range []struct{ call, flagsArg uint32 }{{unix.SYS_SENDTO, 3}, {unix.SYS_SENDMSG, 2}, {unix.SYS_SENDMMSG, 3}} {
+		*f = append(*f, jump(unix.BPF_JEQ, send.call, 0, 4), load(argsAt+8*send.flagsArg),
+			jump(unix.BPF_JSET, unix.MSG_FASTOPEN, 0, 1), fail(unix.EOPNOTSUPP), allow)
+	}
+}
+
+func newFilter(method string, plan Plan, supervised bool) (filter, error) {
 	arch, known := map[string]uint32{
 		"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64, "riscv64": unix.AUDIT_ARCH_RISCV64,
 	}[runtime.GOARCH]
 	if !known {
-		return fmt.Errorf("no filter for %s", runtime.GOARCH)
+		return nil, fmt.Errorf("no filter for %s", runtime.GOARCH)
 	}
 	allow := verdict(unix.SECCOMP_RET_ALLOW)
 	f := filter{
@@ -80,10 +124,19 @@ func filterCalls(method string, plan Plan) error {
 	}
 	// A command that shed the mounts in a namespace of its own could rename the
 	// files under them.
-	f.deny(unix.EPERM, unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_MOVE_MOUNT)
+	f.settle(fail(unix.EPERM), unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_MOVE_MOUNT)
 	// The kernel's keyrings hold credentials, and io_uring opens sockets unseen.
-	f.deny(unix.ENOSYS, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP)
+	f.settle(fail(unix.ENOSYS), unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP)
 	f.byArg(unix.SYS_IOCTL, 1, []uint32{unix.TIOCSTI, unix.TIOCLINUX}, fail(unix.EPERM), allow)
+	if supervised {
+		f.superviseFiles()
+	}
+	if supervised && !plan.Network && (method != landlock || landlockABI() >= abiNetwork) {
+		f.settle(notify(), unix.SYS_CONNECT, unix.SYS_LISTEN)
+		if method == landlock {
+			f.limitToTCP()
+		}
+	}
 	families := socketFamilies(method, plan)
 	f.byArg(unix.SYS_SOCKET, 0, families, allow, fail(unix.ENETUNREACH))
 	if !slices.Contains(families, unix.AF_UNIX) {
@@ -94,13 +147,15 @@ func filterCalls(method string, plan Plan) error {
 		}
 		f.byArg(unix.SYS_SOCKETPAIR, 1, connected, allow, fail(unix.ENETUNREACH))
 	}
-	f = append(f, allow)
+	return append(f, allow), nil
+}
 
+func (f filter) install(flags uintptr) (result uintptr, err error) {
 	program := unix.SockFprog{Len: uint16(len(f)), Filter: &f[0]}
 	// Without the flag, older kernels slow every command with a speculation barrier.
-	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
+	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
-		return errno
+		return 0, errno
 	}
-	return nil
+	return result, nil
 }

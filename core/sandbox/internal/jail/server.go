@@ -88,8 +88,8 @@ func (s *server) handle(requests, replies *os.File, files []*os.File) {
 	defer s.mu.Unlock()
 	switch {
 	case err != nil:
-	case req.Open:
-		err = sendFolder(files[0], string(req.Dir))
+	case req.Open || req.Socket != 0:
+		err = sendOpened(files[0], req)
 	case req.ID == 0:
 		r.Lingers = s.lingers()
 	case req.Signal != nil:
@@ -111,13 +111,20 @@ func (s *server) handle(requests, replies *os.File, files []*os.File) {
 	go s.await(req.ID, child, replies)
 }
 
-func sendFolder(socket *os.File, path string) error {
-	folder, err := os.Open(path)
+func sendOpened(to *os.File, req request) (err error) {
+	var file *os.File
+	if req.Open {
+		file, err = os.Open(string(req.Dir))
+	} else {
+		var socket int
+		socket, err = unix.Socket(req.Socket, unix.SOCK_STREAM, 0)
+		file = os.NewFile(uintptr(socket), "socket")
+	}
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
-	return sendFiles(socket, folder)
+	defer file.Close()
+	return sendFiles(to, file)
 }
 
 func (s *server) signal(req request) error {

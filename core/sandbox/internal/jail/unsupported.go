@@ -14,8 +14,9 @@ var errUnreached = errors.New("this system has no sandbox")
 
 // With no method there is never a helper, but the code that would use one compiles.
 type helper struct {
-	running atomic.Int32
-	lingers atomic.Bool
+	syscalls *os.File
+	running  atomic.Int32
+	lingers  atomic.Bool
 }
 
 func methods() []Method                              { return nil }

@@ -32,8 +32,10 @@ type request struct {
 	Argv, Env [][]byte
 	Dir       []byte
 	TTY       bool
-	// Open asks instead for the folder Dir, on a socket that comes with the call.
-	Open bool
+	// Open asks instead for the file Dir, and Socket for a new TCP socket of that
+	// family. Either is sent on a socket that comes with the call.
+	Open   bool
+	Socket int
 }
 
 // reply answers a request. A launch has a second one when the command exits.
@@ -86,13 +88,17 @@ func sendFiles(socket *os.File, files ...*os.File) error {
 	for i, file := range files {
 		fds[i] = int(file.Fd())
 	}
+	var rights []byte
+	if len(fds) > 0 {
+		rights = unix.UnixRights(fds...)
+	}
 	raw, err := socket.SyscallConn()
 	if err != nil {
 		return err
 	}
 	var sendErr error
 	if err := raw.Write(func(fd uintptr) bool {
-		sendErr = unix.Sendmsg(int(fd), []byte{0}, unix.UnixRights(fds...), nil, 0)
+		sendErr = unix.Sendmsg(int(fd), []byte{0}, rights, nil, 0)
 		return !errors.Is(sendErr, unix.EAGAIN)
 	}); err != nil {
 		return err
@@ -100,7 +106,7 @@ func sendFiles(socket *os.File, files ...*os.File) error {
 	return sendErr
 }
 
-// receiveFiles waits for the next files on a socket. They are marked close-on-exec
+// receiveFiles waits for the next byte on a socket, and returns its files. They are marked close-on-exec
 // only after they arrive, so no command may be started meanwhile.
 func receiveFiles(socket int) ([]*os.File, error) {
 	control := make([]byte, unix.CmsgSpace(4*maxFiles))
@@ -109,8 +115,10 @@ func receiveFiles(socket int) ([]*os.File, error) {
 		return nil, err
 	}
 	messages, err := unix.ParseSocketControlMessage(control[:size])
-	if n == 0 || err != nil || len(messages) != 1 {
+	if n == 0 || err != nil {
 		return nil, io.EOF
+	} else if len(messages) == 0 {
+		return nil, nil
 	}
 	fds, err := unix.ParseUnixRights(&messages[0])
 	files := make([]*os.File, len(fds))
