@@ -169,7 +169,8 @@ type AutoPermissions struct {
 // Sandbox says how commands are confined.
 type Sandbox struct {
 	Mode          string   `toml:"mode" default:"workspace-write" oneof:"read-only workspace-write off" workspace:"tighten" doc:"What commands may write to."`
-	Network       bool     `toml:"network" default:"false" workspace:"tighten" doc:"Whether sandboxed commands may use the network."`
+	Network       bool     `toml:"network" default:"false" workspace:"tighten" doc:"Whether sandboxed commands may use the whole network, with no proxy."`
+	AllowHosts    []string `toml:"allow_hosts" merge:"add" workspace:"approve" doc:"Hosts that sandboxed commands may connect to, as with --allow-host. Each is HOST or HOST:PORT, and may hold *."`
 	WritableRoots []string `toml:"writable_roots" merge:"add" path:"true" doc:"More folders that commands and edits may write to, as with --add-dir."`
 	PassEnv       []string `toml:"pass_env" merge:"add" doc:"Variables that sandboxed commands get although they hold a credential. A name may hold *."`
 }

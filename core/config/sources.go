@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 )
 
 const (
 	fileName        = "vtcode.toml"
 	serversFileName = ".mcp.json"
+	allowHostsKey   = "sandbox.allow_hosts"
 )
 
 // Sources names the layers of settings. Lowest first, they are the defaults,
@@ -25,14 +28,20 @@ type Sources struct {
 	CheckRule func(string) error
 }
 
-// checkRules applies CheckRule to the permission rules among settings.
+// checkRules refuses a malformed permission rule or host among settings.
 func (s Sources) checkRules(settings ...setting) error {
 	for _, set := range settings {
-		if s.CheckRule == nil || set.path[0] != "permissions" || set.key.Kind != List {
+		check := s.CheckRule
+		if formatPath(set.path) == allowHostsKey {
+			check = func(text string) error {
+				_, err := hosts.ParsePattern(text)
+				return err
+			}
+		} else if check == nil || set.path[0] != "permissions" || set.key.Kind != List {
 			continue
 		}
 		for _, rule := range set.value.Seq2() {
-			if err := s.CheckRule(rule.String()); err != nil {
+			if err := check(rule.String()); err != nil {
 				return fmt.Errorf("%s: %w", formatPath(set.path), err)
 			}
 		}

@@ -36,6 +36,7 @@ type Record struct {
 	Level    Level    `json:"level,omitempty"`
 	Approved string   `json:"approved,omitempty"` // a [config.Held] digest
 	Allow    []string `json:"allow,omitempty"`    // permission rules saved with "always"
+	Hosts    []string `json:"hosts,omitempty"`    // hosts that commands may reach, saved with "always here"
 	Suite    string   `json:"suite,omitempty"`    // the command saved with /verify
 }
 

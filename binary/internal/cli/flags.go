@@ -24,6 +24,7 @@ var settingFlags = []struct{ name, key, help string }{
 	{"agent", "default_primary_agent", "start with this `AGENT`"},
 	{"sandbox", "sandbox.mode", "confine commands in this `MODE`"},
 	{"add-dir", "sandbox.writable_roots", "also allow changes in `DIR`; can be repeated"},
+	{"allow-host", "sandbox.allow_hosts", "let commands connect to `HOST[:PORT]`, which may hold *; can be repeated"},
 }
 
 // globalFlags work before or after any command.

@@ -94,7 +94,7 @@ func (j *judgement) input(e event.Effect) {
 func (j *judgement) restrictRun(r run) {
 	for _, part := range r.Parts {
 		for _, words := range slices.Concat(part.Forms, part.Behind) {
-			j.restrict(r.about, "this command", func(list rules) *rule { return list.forWords(words) })
+			j.restrict(r.about, "this command", func(list rules) *rule { return list.forWords(running, words) })
 		}
 	}
 	for _, path := range r.paths {
@@ -166,7 +166,7 @@ func (j *judgement) allowsRun(r run, doubtGit bool) (allowed bool, grants []stri
 	}
 	for _, part := range r.Parts {
 		switch {
-		case slices.ContainsFunc(part.Forms, j.allowsWords):
+		case slices.ContainsFunc(part.Forms, func(words []string) bool { return j.allowsWords(running, words) }):
 			allowed = true
 		case part.Harmless && (!doubtGit || !isGit(part)):
 		case part.Prefix == nil:
@@ -180,6 +180,6 @@ func (j *judgement) allowsRun(r run, doubtGit bool) (allowed bool, grants []stri
 	return allowed && grants == nil, grants
 }
 
-func (j *judgement) allowsWords(words []string) bool {
-	return j.allow.forWords(words) != nil || j.memory.granted.forWords(words) != nil
+func (j *judgement) allowsWords(f family, words []string) bool {
+	return j.allow.forWords(f, words) != nil || j.memory.granted.forWords(f, words) != nil
 }

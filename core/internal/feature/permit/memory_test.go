@@ -46,7 +46,7 @@ func TestAlwaysSavesOnlyPrefixesThatNameATask(t *testing.T) {
 
 func TestNothingIsOfferedThatAnAllowRuleWouldNotSettle(t *testing.T) {
 	for _, v := range []policy.Verdict{
-		with(t, off).Decide(escalated("make x")),
+		with(t, off).Decide(escalated("make x >log")),
 		with(t, off, asking("exec_command(make *)")).Decide(sh("make x")),
 		with(t, unenforced, untrust).Decide(sh("make x")),
 	} {

@@ -14,9 +14,21 @@ import (
 // parsePath reads a pattern in which / is the workspace, // the root and ~/ the
 // home folder. As in .gitignore, a name with no slash matches at any depth.
 func parsePath(pattern string, c Config) (*fspath.Pattern, error) {
+	if len(pattern) > 2 && strings.ContainsAny(pattern[:1], `"'`) && pattern[0] == pattern[len(pattern)-1] {
+		pattern = pattern[1 : len(pattern)-1]
+	}
+	for _, home := range []string{"$HOME", "${HOME}", "%USERPROFILE%"} {
+		if rest, ok := strings.CutPrefix(pattern, home); ok && (rest == "" || rest[0] == '/') {
+			pattern = "~" + rest
+		}
+	}
 	root := string(c.Workspace)
-	switch {
-	case strings.HasPrefix(pattern, "//"):
+	switch first, _, nested := strings.Cut(pattern, "/"); {
+	case isVariable(first), nested && len(first) > 1 && first[0] == '~':
+		return nil, errors.New("only ~ and $HOME are expanded; write the path out, starting with // for the root")
+	case strings.HasPrefix(pattern, "!"):
+		return nil, errors.New(`a rule has no exceptions; for a name that starts with !, write \!`)
+	case strings.HasPrefix(pattern, "//") || c.isAbsolute(pattern):
 		root = filepath.VolumeName(root) + string(filepath.Separator)
 	case pattern == "~" || strings.HasPrefix(pattern, "~/"):
 		root, pattern = c.Home, pattern[1:]
@@ -31,4 +43,22 @@ func parsePath(pattern string, c Config) (*fspath.Pattern, error) {
 		return nil, errors.New("the path is not a valid glob; check its brackets and braces")
 	}
 	return new(fspath.NewPattern(root, pattern)), nil
+}
+
+// isVariable tells $XDG_CONFIG_HOME from a file such as $id.tsx.
+func isVariable(name string) bool {
+	name, marked := strings.CutPrefix(name, "$")
+	return marked && name != "" && (name[0] == '{' || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == "")
+}
+
+// isAbsolute reports whether a pattern with one slash can only have been meant from
+// the root: it spells out the workspace or the home folder, and the workspace has no
+// folder of that name.
+func (c Config) isAbsolute(pattern string) bool {
+	if !strings.HasPrefix(pattern, "/") {
+		return false
+	}
+	spells := func(dir string) bool { return len(dir) > 1 && fspath.Within(filepath.Clean(pattern), dir) }
+	first, _, nested := strings.Cut(pattern[1:], "/")
+	return nested && (spells(string(c.Workspace)) || spells(c.Home)) && !exists(c.Workspace.Abs(first))
 }

@@ -160,7 +160,7 @@ func (j *judgement) judge(e event.Effect) {
 	whole := subjectOf(j.tool, e)
 	j.restrict(whole, "this call", func(list rules) *rule { return list.forCall(j.tool, e) })
 	if e.Escalate != "" {
-		j.insist(whole, "the model wants to run this outside the sandbox: "+e.Escalate)
+		j.escalate(whole, e)
 	}
 	for _, path := range e.Reads {
 		j.read(path)

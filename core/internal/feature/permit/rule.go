@@ -21,11 +21,14 @@ const (
 	reading
 	editing
 	fetching
+	leaving
 )
 
 const (
 	commandTool = "exec_command"
 	fetchTool   = "web_fetch"
+	// leaveRule is no tool, but the argument with which a command asks to leave the sandbox.
+	leaveRule = "escalate"
 )
 
 func familyOf(tool string) family {
@@ -38,6 +41,8 @@ func familyOf(tool string) family {
 		return editing
 	case fetchTool:
 		return fetching
+	case leaveRule:
+		return leaving
 	}
 	return other
 }
@@ -83,14 +88,16 @@ func parseRule(text string, c Config) (r rule, err error) {
 	switch {
 	case !isToolName(tool) || open != closed:
 		err = errors.New("write TOOL or TOOL(PATTERN), such as exec_command(git commit *)")
+	case r.family == leaving && pattern == "":
+		err = errors.New("name the commands, as in escalate(git push *)")
 	case !open:
 	case pattern == "":
 		err = errors.New("give a pattern, or leave out the brackets to match every call")
 	case r.family == other:
-		err = errors.New("only exec_command, read_file, apply_patch, edit_file, write_file and web_fetch take a pattern")
+		err = errors.New("only exec_command, escalate, read_file, apply_patch, edit_file, write_file and web_fetch take a pattern")
 	case r.family == fetching:
 		r.host, err = parseHost(pattern)
-	case r.family == running:
+	case r.family == running || r.family == leaving:
 		words, ok := shell.Words(pattern)
 		if r.command = strings.Join(words, wordBreak); !ok || r.command == "" {
 			err = errors.New("the pattern must be one simple command; give each part of a compound its own rule")
@@ -140,14 +147,22 @@ func (list rules) forPath(f family, path string) *rule {
 	return list.find(func(r rule) bool { return r.family == f && r.path != nil && r.path.Covers(path) })
 }
 
-// forWords finds a rule for a simple command. A final " *" also matches no arguments.
-func (list rules) forWords(words []string) *rule {
+// forWords finds a rule for a simple command. A final " *" also matches no
+// arguments, and a final ":*" means that too, as it does for other agents.
+func (list rules) forWords(f family, words []string) *rule {
 	if len(list) == 0 {
 		return nil
 	}
 	command := strings.Join(words, wordBreak)
 	return list.find(func(r rule) bool {
-		return r.command != "" && (wildcard(r.command, command) || wildcard(strings.TrimSuffix(r.command, wordBreak+"*"), command))
+		if r.family != f || r.command == "" {
+			return false
+		}
+		prefix, open := strings.CutSuffix(r.command, wordBreak+"*")
+		if !open {
+			prefix, open = strings.CutSuffix(r.command, ":*")
+		}
+		return wildcard(r.command, command) || open && (wildcard(prefix, command) || wildcard(prefix+wordBreak+"*", command))
 	})
 }
 
