@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/vtcode-go/vtcode/core/internal/text/dotenv"
 )
 
 var dotenvs = []struct {
@@ -55,11 +57,11 @@ func FuzzDotenvKeepsAGoodLineAfterAnyOthers(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, bad := parseDotenv(text + "\nKEY=k")
-		if len(got) == 0 || got[len(got)-1] != (assignment{"KEY", "k"}) {
+		got, bad := dotenv.Parse(text + "\nKEY=k")
+		if len(got) == 0 || got[len(got)-1] != (dotenv.Assignment{Name: "KEY", Value: "k"}) {
 			t.Errorf("got %q", got)
 		}
-		if len(bad) > 0 && bad[len(bad)-1] > strings.Count(text, "\n")+1 {
+		if len(bad) > 0 && bad[len(bad)-1] > strings.Count(text, "\n")+strings.Count(text, "\r")+1 {
 			t.Error("there is no line " + strconv.Itoa(bad[len(bad)-1]))
 		}
 	})

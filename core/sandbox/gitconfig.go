@@ -85,7 +85,7 @@ func (s setting) harmless() bool {
 	if (strings.HasSuffix(s.name, "url") || strings.HasSuffix(s.name, "remote")) && found && !strings.Contains(helper, "[") {
 		return false
 	}
-	return s.name == "" || anyOf(harmlessSettings, func(pattern string) bool {
+	return s.name == "" || slices.ContainsFunc(strings.Fields(harmlessSettings), func(pattern string) bool {
 		matched, _ := path.Match(pattern, s.name)
 		return matched
 	})

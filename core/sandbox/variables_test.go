@@ -14,7 +14,7 @@ func TestCredentialsAreTakenOutOfTheEnvironment(t *testing.T) {
 	for _, entry := range []string{
 		"GH_TOKEN=x", "AWS_SECRET_ACCESS_KEY=/abc+d", "PGPASSWORD=x", "MYSQL_PWD=x", "npm_config__authToken=x", "TF_TOKEN_app_terraform_io=x",
 		"SSHPASS=x", "GITHUB_TOKENS=x", "SLACK_WEBHOOK_URL=https://h.example/x", "SECRET_KEY_BASE=x",
-		"OP_SESSION_me=x", "MINE=ghp_" + strings.Repeat("a", 36), "DB=Host=a;Password=b", "GIT_CONFIG_VALUE_0=AUTHORIZATION: basic x",
+		"OP_SESSION_me=x", "MINE=ghp_" + strings.Repeat("a1", 18), "DB=Host=a;Password=b", "GIT_CONFIG_VALUE_0=AUTHORIZATION: basic x",
 	} {
 		check(entry, entry[:strings.Index(entry, "=")+1])
 	}

@@ -21,7 +21,7 @@ func TestRecordBelongsToOneRealPath(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	saved := Record{Level: ToolsPolicy, Approved: "digest", Allow: []string{"rule"}, Hosts: []string{"a.test"}}
+	saved := Record{Level: ToolsPolicy, Approved: "digest", Allow: []string{"rule"}}
 	for path, want := range map[string]Record{workspace: saved, link: saved, filepath.Join(workspace, "sub"): {}} {
 		if got, err := Load(dirs, path); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", path, got, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/text/dotenv"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -87,7 +88,7 @@ func ofKernel(path string) bool {
 func (s *settings) guardsDotenv(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	return (name == ".env" || strings.HasPrefix(name, ".env.")) &&
-		!slices.Contains([]string{".example", ".sample", ".template", ".dist"}, filepath.Ext(name)) &&
+		!dotenv.IsTemplate(name) &&
 		s.allow.forPath(reading, path) == nil
 }
 

@@ -19,6 +19,8 @@ type Repo struct {
 	Env []string
 	// Unset names settings of Git's to leave empty.
 	Unset []string
+	// Input is what Git reads on its standard input.
+	Input string
 }
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -28,6 +30,9 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(safe, args)...)
 	cmd.Dir, cmd.Env = r.Dir, r.Env
+	if r.Input != "" {
+		cmd.Stdin = strings.NewReader(r.Input)
+	}
 	return cmd
 }
 

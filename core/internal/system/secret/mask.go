@@ -1,4 +1,4 @@
-// Package secret finds provider keys and keeps them out of everything else.
+// Package secret recognises keys, passwords and tokens, and masks them in text.
 package secret
 
 import (
@@ -20,12 +20,14 @@ type Mask struct {
 // NewMask returns a mask for keys. It leaves out placeholders such as "ollama"
 // or "not-needed", since hiding an ordinary word would corrupt text.
 func NewMask(keys ...string) Mask {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
-		return len(key) < 8 || len(key) < 12 && !strings.ContainsAny(key, "0123456789!#%&*+=?@^")
-	})
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !maskable(key) })
 	// Longest first, so that a key which holds another is hidden whole.
 	slices.SortFunc(keys, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return Mask{keys: slices.Compact(keys)}
+}
+
+func maskable(key string) bool {
+	return len(key) >= 12 || len(key) >= 8 && strings.ContainsAny(key, "0123456789!#%&*+=?@^")
 }
 
 // Following returns a mask that is, at each use, whatever current then returns.
@@ -47,7 +49,9 @@ func (m Mask) Finds(data []byte) bool {
 // Hide returns text with each key replaced by [Marker].
 func (m Mask) Hide(text string) string {
 	for _, key := range m.Keys() {
-		text = strings.ReplaceAll(text, key, Marker)
+		if strings.Contains(text, key) {
+			text = strings.ReplaceAll(text, key, replacement(key))
+		}
 	}
 	return text
 }
