@@ -146,6 +146,9 @@ func (c *check) judgeWork(ctx context.Context) result {
 	if len(changed) == 0 && !wanted {
 		return result{outcome: event.NotNeeded}
 	}
+	if c.mode != never {
+		c.touchBackdated()
+	}
 	var results []result
 	for _, t := range c.targets(c.sessionStart(ctx), changed) {
 		found := c.judgeTarget(ctx, t)

@@ -80,7 +80,7 @@ func (c *check) requireFailure(ctx context.Context, found result, who, what stri
 		return found.cutShort(err)
 	}
 	if ended.ExitCode == 0 {
-		return result{outcome: event.Unverified, reason: who + " passes even with " + what}
+		return result{outcome: event.Unverified, reason: who + " passes even with " + what + c.namingAdvice()}
 	}
 	return found
 }

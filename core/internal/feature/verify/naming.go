@@ -87,11 +87,7 @@ func (c *check) judgeWithoutSuite(ctx context.Context, t target, skipped []resul
 	if _, userChose := c.userSuite(); userChose {
 		return found
 	}
-	if c.Unattended {
-		found.reason += "; --verify COMMAND names the suite"
-	} else {
-		found.reason += "; /verify COMMAND names the suite"
-	}
+	found.reason += c.namingAdvice()
 	command := c.work.naming.command
 	if command == "" {
 		found.needsSuite = true
@@ -112,4 +108,15 @@ func (c *check) judgeWithoutSuite(ctx context.Context, t target, skipped []resul
 		return c.judgeNamed(ctx, suite, c.judgePass(ctx, t, suite, named))
 	}
 	return found
+}
+
+// namingAdvice ends a reason with the way for a person to name the suite.
+func (c *check) namingAdvice() string {
+	if _, userChose := c.userSuite(); userChose {
+		return ""
+	}
+	if c.Unattended {
+		return "; --verify COMMAND names the suite"
+	}
+	return "; /verify COMMAND names the suite"
 }

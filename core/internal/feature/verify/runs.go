@@ -24,6 +24,7 @@ type suiteRun struct {
 	own     bool
 	// session is set once the run has outlived its call.
 	session string
+	started time.Time
 	ended   bool
 	// exitCode is nil if the run was cut short.
 	exitCode *int
@@ -58,15 +59,20 @@ func (r *runs) actionCount() (count int) {
 	return count
 }
 
-// of returns the runs of a command, the newest first.
-func (r *runs) of(command string) (found []suiteRun) {
+// all returns the runs, the oldest first.
+func (r *runs) all() (found []suiteRun) {
 	r.update(func() {
-		for _, one := range slices.Backward(r.list) {
-			if one.command == command {
-				found = append(found, *one)
-			}
+		for _, one := range r.list {
+			found = append(found, *one)
 		}
 	})
+	return found
+}
+
+// of returns the runs of a command, the newest first.
+func (r *runs) of(command string) []suiteRun {
+	found := slices.DeleteFunc(r.all(), func(one suiteRun) bool { return one.command != command })
+	slices.Reverse(found)
 	return found
 }
 
@@ -81,7 +87,7 @@ func (v *Verifier) Stage(_ context.Context, call event.Call, effect event.Effect
 // Watch is the [run.Watcher] that follows each command which may be a suite.
 func (v *Verifier) Watch(ctx context.Context, effect event.Effect) *run.Watch {
 	typed := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(effect.Command), " 2>&1"))
-	one := &suiteRun{command: v.commandIn(effect.Dir, typed)}
+	one := &suiteRun{command: v.commandIn(effect.Dir, typed), started: time.Now()}
 	v.runs.update(func() { one.own = effect.Command == v.runs.ownCommand })
 	if one.own {
 		one.command = effect.Command
@@ -97,7 +103,6 @@ func (v *Verifier) Watch(ctx context.Context, effect event.Effect) *run.Watch {
 		v.runs.list = append(v.runs.list[max(len(v.runs.list)+1-maxRuns, 0):], one)
 	})
 	var output proc.HeadAndTail
-	started := time.Now()
 	return &run.Watch{
 		Output:  &output,
 		Session: func(id string) { v.runs.update(func() { one.session = id }) },
@@ -107,7 +112,7 @@ func (v *Verifier) Watch(ctx context.Context, effect event.Effect) *run.Watch {
 				one.ended, one.exitCode, one.output = true, exitCode, output.String()
 				one.endVersion, one.actionsAtEnd = version, v.runs.actions
 			})
-			v.noteDuration(one.command, time.Since(started), exitCode != nil)
+			v.noteDuration(one.command, time.Since(one.started), exitCode != nil)
 		},
 	}
 }

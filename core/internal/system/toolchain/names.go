@@ -12,6 +12,8 @@ const (
 	testFolders = "test tests Test Tests __tests__ __mocks__ testsuite e2e *.Test *Tests [a-z]*Test testdata test_data test-data __fixtures__ __snapshots__"
 	// fixtureFolders hold what tests read. A manifest in one does not make a project.
 	fixtureFolders = "testdata test_data test-data fixtures __fixtures__ __snapshots__ snapshots golden goldens"
+	// helperNames are those of the files and folders of code that only tests use.
+	helperNames = "testutil testutils testhelper testhelpers test[_\\-]util test[_\\-]utils test[_\\-]helper test[_\\-]helpers"
 	// testFiles are tests and their expected results, in any toolchain.
 	testFiles = "*.snap *.golden *.ambr *.approved.* *.verified.* *.feature"
 )
@@ -29,6 +31,8 @@ func IsTest(file string) bool {
 	case strings.Contains("/"+file, "/src/main/") && !inFolder(file, "test tests testdata"):
 		return false
 	case inFolder(file, testFolders), matches(testFiles, name):
+		return true
+	case inFolder(file, helperNames), matches(helperNames, strings.TrimSuffix(name, path.Ext(name))):
 		return true
 	case inFolder(file, fixtureFolders) && !IsSource(file): // "snapshots" may be a package of the product
 		return true

@@ -23,7 +23,7 @@ func TestNamesAreToldApart(t *testing.T) {
 		{"IsSource", IsSource, "a.go b/c.tsx A.CPP a.exs a.sh", "a.md a.json Makefile a.css"},
 		{
 			"IsTest", IsTest,
-			"a_test.go a/testdata/x.txt tests/data.json a.spec.tsx src/test/java/A.java A.Tests/B.cs spec/support/a.rb t/a.t a.snap src/snapshots/a.txt",
+			"a_test.go internal/testutil/assert.go src/test-utils.ts a/testdata/x.txt tests/data.json a.spec.tsx src/test/java/A.java A.Tests/B.cs spec/support/a.rb t/a.t a.snap src/snapshots/a.txt",
 			"a.go latest.py contest/a.js internal/snapshots/store.go spec/openapi.yaml src/main/java/ABTest.java",
 		},
 		{
