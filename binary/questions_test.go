@@ -46,6 +46,21 @@ func TestTerminalAsksBeforeTheAutoAgentAndAFoldersOwnSettings(t *testing.T) {
 	p.sees("[1]\nTrusted.\n[0]")
 }
 
+func TestTerminalExplainsAFoldersSettingsAndRemembersNever(t *testing.T) {
+	p := newPane(t)
+	const settings = `permissions.allow = ["exec_command(make *)"]
+mcp.providers = [{name = "db", command = "serve", env = {MODE = "${MODE}"}}]
+hooks.lifecycle.pre_tool_use = [{hooks = [{command = "./audit.sh"}]}]
+`
+	p.check(os.WriteFile(filepath.Join(p.dir, "vtcode.toml"), []byte(settings), 0o600))
+	p.visit("vtcode", "shop/vtcode.toml wants to:", `Allow this without asking: "exec_command(make *)"`,
+		"Start the MCP server db outside the sandbox: serve, with env", "$MODE", "on pre tool use: ./audit.sh")
+	p.choose("Apply this folder's own settings?", "3", "Enter")
+	p.sees(idle)
+	p.leave()
+	p.visit("vtcode", idle)
+}
+
 func TestTerminalHidesAKeyAndAsksBeforeAReset(t *testing.T) {
 	p := newPane(t)
 	p.enter("vtcode secret add groq")

@@ -186,17 +186,22 @@ func TestTerminalOnboardingLeadsToAFirstAnswer(t *testing.T) {
 	p.model("say", "Hello, newcomer.")
 
 	giveKey := func() {
-		p.choose("Welcome to vtcode", "scripted")
+		p.sees("Welcome to vtcode", "a search selects", "!›", "ollama (not running)")
+		p.press("scripted")
 		p.sees("› scripted")
 		p.press("Enter")
 		p.sees("Paste the key")
 		p.enter(testKey)
 		p.sees("Model from scripted")
 	}
-	p.enter("unset SCRIPTED_KEY; " + launch)
+	// It also starts the other agent programs that it finds, so it is to find none.
+	p.enter(`unset SCRIPTED_KEY; program=$(command -v vtcode); vtcode() { PATH=/nonexistent "$program" "$@"; }; ` + launch)
+	p.choose("Do you trust this folder?", "Enter")
+	p.sees("Welcome to vtcode", "Esc goes back")
+	p.press("Escape")
 	p.choose("Do you trust this folder?", "Enter")
 	giveKey()
-	p.press("Escape")
+	p.press("C-c")
 	p.restored()
 	if p.read(userFile) != settings {
 		t.Error("cancelling saved settings")

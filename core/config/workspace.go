@@ -16,8 +16,9 @@ type Held struct {
 	// It is empty if none of them waits. [Loaded.ApproveForeign] is for the others.
 	Digest string
 
-	own   int        // how many of the lines are the workspace's own
-	files []heldFile // whose lines follow those
+	own    int        // how many of the lines are the workspace's own
+	files  []heldFile // whose lines follow those
+	wishes []wish
 }
 
 type heldFile struct {
@@ -31,6 +32,7 @@ func (h *Held) add(file string, set setting) {
 		h.files = append(h.files, heldFile{file, map[string]int{}})
 	}
 	h.files[len(h.files)-1].counts[set.path[0]]++
+	h.wishes = append(h.wishes, set.wishes(file)...)
 	h.Lines = append(h.Lines, set.lines()[0]+" # from "+file)
 }
 
@@ -74,6 +76,9 @@ func (l *Loaded) screen(s Sources, settings []setting) []setting {
 	}
 	if slices.ContainsFunc(held, l.changes) {
 		l.Held = Held{Lines: lines, Digest: digest, own: len(lines)}
+		for _, set := range held {
+			l.Held.wishes = append(l.Held.wishes, set.wishes(s.workspaceFile())...)
+		}
 	}
 	for _, set := range held {
 		if servers, ok := set.value.Interface().([]MCPServer); ok {

@@ -35,6 +35,7 @@ func (l *Level) UnmarshalText(text []byte) error {
 type Record struct {
 	Level    Level    `json:"level,omitempty"`
 	Approved string   `json:"approved,omitempty"` // a [config.Held] digest
+	Refused  string   `json:"refused,omitempty"`  // the [config.Held.Key] of what is never to be asked about
 	Allow    []string `json:"allow,omitempty"`    // permission rules saved with "always"
 	Hosts    []string `json:"hosts,omitempty"`    // hosts that commands may reach, saved with "always here"
 	Suite    string   `json:"suite,omitempty"`    // the command saved with /verify

@@ -4,15 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/pager"
+	"github.com/vtcode-go/vtcode/ui/styled"
 	"github.com/vtcode-go/vtcode/ui/terminal"
+	"github.com/vtcode-go/vtcode/ui/theme"
 )
 
 // ErrDeclined is the answer of a user who left a [Question] unanswered.
 var ErrDeclined = errors.New("declined")
+
+// ErrBack is the kind of [ErrDeclined] that Esc gives at the first step of [Onboard].
+var ErrBack = fmt.Errorf("%w: went back", ErrDeclined)
 
 // A Question is what [Choose] asks.
 type Question struct {
@@ -73,6 +79,12 @@ func (h *host) drawAlone() {
 	width, height := h.term.Screen.Size()
 	problem := pager.NewStrip(h.term.Theme, h.problemRows(width, height/4)...)
 	screen := pager.NewStack()
+	if height >= roomy {
+		name := styled.Join(styled.Text("  vtcode", theme.Primary|theme.Bold), styled.Text(" · a coding agent for the terminal", theme.Muted))
+		banner := pager.NewStrip(h.term.Theme, nil, name, nil)
+		screen.Strip(banner)
+		height -= len(banner.Rows)
+	}
 	screen.Fixed(h.overlay.Layout(width, height-len(problem.Rows), nil))
 	screen.Rest(problem)
 	h.term.Show(screen)

@@ -32,6 +32,7 @@ func screenCommands() []command {
 		row("config", "", "Search and change the settings", (*ui).showSettings),
 		row("theme", "", "Choose the colours", (*ui).chooseTheme),
 		row("statusline", "", "Choose what the last row shows", (*ui).editStatusLine),
+		row("vim", "", "Turn Vim's keys on or off", (*ui).toggleVim),
 		row("secret", "", "Save a provider's key", (*ui).chooseKey),
 	}
 }

@@ -106,3 +106,19 @@ func TestEditorIsToldTheLineInItsOwnWay(t *testing.T) {
 		}
 	}
 }
+
+func TestVimKeysEditTheDraftAndEscStillCancels(t *testing.T) {
+	session(t, func(u *user) {
+		u.write("/vim\r")
+		pause(noticed)
+		u.emit(event.TurnStarted{})
+		u.write("one two")
+		u.press(tcell.KeyEsc)
+		u.write("bD")
+		u.sees("› one\n─ NORMAL")
+		u.write("\r")
+		u.sees("INSERT")
+		u.press(tcell.KeyEsc)
+		u.submitted(typed("one "), core.Cancel{})
+	})
+}

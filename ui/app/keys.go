@@ -37,6 +37,8 @@ func bindings() []binding {
 		{"Down", "", completing, stepping(1)},
 		{"Ctrl+N", "", completing, stepping(1)},
 		{"Esc", "", completing, func(u *ui) { u.completion.dismiss() }},
+		{"Esc", "", (*ui).vimTakesEsc, func(u *ui) { u.edit(terminal.Input{Name: "Esc"}) }},
+		{"Ctrl+R", "", (*ui).normalMode, func(u *ui) { u.edit(terminal.Input{Name: "Ctrl+R"}) }},
 
 		{"Enter", "Send; during a turn, steer it", composing, func(u *ui) { u.send(true) }},
 		{"Tab", "Complete; during a turn, queue for after it", working, func(u *ui) { u.send(false) }},
@@ -99,12 +101,12 @@ func (u *ui) pressKey(in terminal.Input) {
 		u.pressInViewer(in)
 	case u.dialog() != nil:
 		u.dialog().Press(in)
-	case u.draft.Press(in.Name, in.Text):
+	case u.edit(in):
 		u.typed = in.At
 		// A recalled message opens no list, which would take the next Up.
 		u.completion.wanted = in.Text != "" && in.Name != "" || in.Name == "Backspace"
 	}
-	u.completion.wanted = u.completion.wanted && u.composing()
+	u.completion.wanted = u.completion.wanted && u.composing() && !u.normalMode()
 	u.suggest()
 
 	if covered && u.request != nil && u.dialog() == u.request {

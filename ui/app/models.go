@@ -17,36 +17,48 @@ import (
 type offer struct {
 	core.ModelList
 	needsKey bool
+	// bridged marks another agent program, which has a login of its own.
+	bridged bool
 }
 
-// readiness ranks an offer from 0, which works at once, and says what it lacks.
-func (o offer) readiness() (rank int, lack string) {
+// obstacle says what the user must do outside vtcode before an offer can work, if anything.
+func (o offer) obstacle() string {
 	switch {
-	case o.Provider.Local && !o.Reachable:
-		return 2, "not running"
-	case o.needsKey:
-		return 1, "needs a key"
+	case o.Reachable:
+	case o.Provider.Local:
+		return "not running"
+	case o.bridged:
+		return "not signed in"
 	}
-	return 0, ""
+	return ""
+}
+
+// rank is 0 for an offer that works at once, 1 if it needs a key, and otherwise 2.
+func (o offer) rank() int {
+	switch {
+	case o.obstacle() != "":
+		return 2
+	case o.needsKey:
+		return 1
+	}
+	return 0
 }
 
 // discover calls show with the offers, readiest first, each time that more is known.
 func (h *host) discover(setup *core.Setup, show func([]offer)) {
 	var offers []offer
 	h.term.Go(func() {
+		bridges := setup.Bridges()
 		for list := range setup.Models(h.ctx) {
-			o := offer{list, list.Provider.KeyVariable != "" && keySource(setup, list.Provider) == keys.None}
+			o := offer{ModelList: list, needsKey: list.Provider.KeyVariable != "" && keySource(setup, list.Provider) == keys.None}
+			o.bridged = slices.ContainsFunc(bridges, func(p provider.Provider) bool { return p.Name == list.Provider.Name })
 			h.post(func() {
 				if i := slices.IndexFunc(offers, func(old offer) bool { return old.Provider.Name == o.Provider.Name }); i >= 0 {
 					offers[i] = o
 				} else {
 					offers = append(offers, o)
 				}
-				show(slices.SortedStableFunc(slices.Values(offers), func(a, b offer) int {
-					first, _ := a.readiness()
-					second, _ := b.readiness()
-					return first - second
-				}))
+				show(slices.SortedStableFunc(slices.Values(offers), func(a, b offer) int { return a.rank() - b.rank() }))
 			})
 		}
 	})
@@ -64,25 +76,31 @@ func describeModel(m llm.Info) string {
 		}
 		return ""
 	}
-	return dotted(having(m.Window > 0, styled.Quantity(int64(m.Window))), having(m.Tools, "tools"), having(m.Images, "images"), having(len(m.Efforts) > 0, "reasoning"))
+	return dotted(having(m.Window > 0, styled.Quantity(int64(m.Window))+" context"), having(m.Tools, "tools"), having(m.Images, "images"), having(len(m.Efforts) > 0, "reasoning"))
 }
 
-func (h *host) askKey(p provider.Provider, then func(key string)) {
+func (h *host) askKey(p provider.Provider, then func(key string)) *dialog.Dialog {
 	d := h.open("Key for "+p.Name, prose("It is kept in the secret store, not in the settings. Setting "+p.KeyVariable+" works too.")...)
 	d.Ask("Paste the key", func(key string) {
 		if key = strings.TrimSpace(key); key != "" {
 			then(key)
 		}
 	}).Masked = true
+	return d
 }
 
-// askEffort passes "" for a model that takes none.
-func (h *host) askEffort(m llm.Info, then func(effort string)) {
+// askEffort passes "" at once for a model that takes none, and then returns nil.
+func (h *host) askEffort(m llm.Info, then func(effort string)) *dialog.Dialog {
 	if len(m.Efforts) == 0 {
 		then("")
-		return
+		return nil
 	}
-	h.open("Reasoning effort for " + m.Model).Offer(choices(m.Efforts, then)...).Select(m.Effort)
+	list := choices(m.Efforts, then)
+	if i := slices.Index(m.Efforts, m.Effort); i >= 0 {
+		list[i].Detail = "the default"
+	}
+	explanation := prose("More effort solves harder problems, but is slower and costs more.")
+	return h.open("Reasoning effort for "+m.Model, explanation...).Offer(list...).Select(m.Effort)
 }
 
 func (u *ui) chooseModel(string) {
@@ -90,7 +108,13 @@ func (u *ui) chooseModel(string) {
 	u.discover(u.session.Setup(), func(offers []offer) {
 		list := []dialog.Choice{u.modelChoice(offer{}, now, "in use")}
 		for _, o := range offers {
-			_, lack := o.readiness()
+			if o.obstacle() != "" {
+				continue
+			}
+			lack := ""
+			if o.needsKey {
+				lack = "needs a key"
+			}
 			for _, m := range o.Models {
 				if m.Provider = o.Provider.Name; m.Provider != now.Provider || m.Model != now.Model {
 					list = append(list, u.modelChoice(o, m, lack))

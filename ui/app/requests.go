@@ -8,6 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/trust"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/pager"
 )
@@ -113,10 +114,12 @@ func (u *ui) planDialog(plan event.PlanProposed) *dialog.Dialog {
 			u.request = nil
 		}
 	}
-	return d.Offer(
-		dialog.Choice{Label: "Implement", Detail: "Keep the conversation", Pick: deciding(event.PlanExecute)},
-		dialog.Choice{Label: "Clear context and implement", Detail: "Start from the plan alone", Pick: deciding(event.PlanFreshContext)},
-		dialog.Choice{Label: "Implement in Auto", Detail: "Do all that the sandbox permits", Pick: deciding(event.PlanSwitchAuto)},
-		dialog.Choice{Label: "Stay in plan mode", Detail: "Say what to change", Pick: d.Decline},
-	)
+	list := []dialog.Choice{
+		{Label: "Implement", Detail: "Keep the conversation", Pick: deciding(event.PlanExecute)},
+		{Label: "Clear context and implement", Detail: "Start from the plan alone", Pick: deciding(event.PlanFreshContext)},
+	}
+	if u.session.Setup().Trust.Level == trust.FullAuto {
+		list = append(list, dialog.Choice{Label: "Implement in Auto", Detail: "Do all that the sandbox permits", Pick: deciding(event.PlanSwitchAuto)})
+	}
+	return d.Offer(append(list, dialog.Choice{Label: "Stay in plan mode", Detail: "Say what to change", Pick: d.Decline})...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/trust"
 )
 
 func TestQuestionsAreAnsweredTogether(t *testing.T) {
@@ -270,4 +271,13 @@ func TestReasonForLeavingTheSandboxIsShownOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPlanOffersTheAutoAgentOnlyWhereItIsAllowed(t *testing.T) {
+	session(t, func(u *user) {
+		u.session.setup.Trust.Level = trust.ToolsPolicy
+		u.emit(planned()...)
+		u.sees("3. Stay in plan mode")
+		u.misses("Auto")
+	})
 }

@@ -58,7 +58,7 @@ type fakeSession struct {
 func newFakeSession(t testing.TB, overrides ...string) *fakeSession {
 	home := t.TempDir()
 	s := &fakeSession{entries: make(chan event.Entry), notices: make(chan Notice), workspace: filepath.Join(home, "shop"), model: "model-1"}
-	options := core.Options{Workspace: s.workspace, Env: []string{"HOME=" + home, "USERPROFILE=" + home}, Overrides: overrides}
+	options := core.Options{Workspace: s.workspace, Env: []string{"HOME=" + home, "USERPROFILE=" + home, "VTCODE_TRUST_WORKSPACE=full-auto"}, Overrides: overrides}
 	err := os.Mkdir(s.workspace, 0o700)
 	if err == nil {
 		sources, _ := core.Locate(options) // loading reports the error

@@ -149,6 +149,10 @@ func TestOnboardingReturnsAllOrNothing(t *testing.T) {
 			if u.write("acmelocked\r sk-1 \r2model-9"); finished {
 				u.write("\r")
 			} else {
+				for _, earlier := range []string{"Another model", "Key for acmelocked", "Welcome to vtcode"} {
+					u.press(tcell.KeyEsc)
+					u.sees(earlier, "Esc goes back")
+				}
 				u.press(tcell.KeyEsc)
 			}
 			err := u.left()

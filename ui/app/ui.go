@@ -39,6 +39,7 @@ type ui struct {
 	panel      bool        // the task list is shown
 
 	draft      composer.Editor
+	vim        composer.Vim
 	typed      time.Time // when the draft was last edited
 	completion completion
 
@@ -160,6 +161,7 @@ func (u *ui) send(steer bool) bool {
 	}
 	u.draft.Clear()
 	u.draft.Remember(text)
+	u.vim.Reset()
 	u.typed = time.Time{}
 	if !u.notice.Progress {
 		u.notice = Notice{}

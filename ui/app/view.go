@@ -92,7 +92,7 @@ func (u *ui) addComposer(s *pager.Strip, width, height int) {
 	rule := styled.Repeat("─", width, theme.Border)
 	s.Add(rule)
 	s.AddField(field, x, y)
-	s.Add(rule)
+	s.Add(u.lowerRule(width))
 	s.Add(status...)
 }
 

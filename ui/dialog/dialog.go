@@ -40,12 +40,18 @@ type Dialog struct {
 	Hints string
 	// Menu says that the user opened it and is writing no sentence, so a digit needs no Enter.
 	Menu bool
+	// Undecided leaves every choice of a searched list unselected, until the user moves or searches.
+	Undecided bool
+	// Back says that Decline returns to an earlier question.
+	Back bool
 
 	theme *theme.Theme
 	all   []Choice
 	list  List // those that match the query
 	// pointed says that a choice was selected after the draft last changed.
 	pointed bool
+	// stepped says that the user has left the state of Undecided.
+	stepped bool
 
 	query *composer.Editor // nil unless the choices are searched
 	index match.List
@@ -83,7 +89,7 @@ func (d *Dialog) Offer(choices ...Choice) *Dialog {
 	if len(choices) > maxNumbered {
 		d.Searchable()
 	}
-	moved, selected := d.list.Selected > 0, d.Selected()
+	moved, selected := d.list.Selected > 0 || d.stepped, d.Selected()
 	d.all, d.index = choices, match.List{}
 	for _, c := range choices {
 		d.index.Add(styled.Clip(c.Label, pager.MaxPiece), c.Detail)
@@ -133,6 +139,9 @@ func (d *Dialog) Layout(width, room int, notice styled.Line) (tview.Primitive, i
 	foot := pager.NewStrip(d.theme, nil)
 	hints := d.addAnswers(foot, width, max(room-frame-d.Body.Height(width, minBody), 1))
 	if d.shownDeaf = time.Now().Before(d.deafUntil); notice == nil && !d.shownDeaf {
+		if d.Back {
+			hints = strings.NewReplacer("Esc closes", "Esc goes back", "Esc declines", "Esc goes back").Replace(hints)
+		}
 		notice = HintRow(cmp.Or(d.Hints, hints), width)
 	}
 	foot.Add(notice.Truncate(width))
@@ -180,12 +189,15 @@ func (d *Dialog) addAnswers(s *pager.Strip, width, limit int) string {
 		s.AddField(field, x, y)
 		// The height stays the same while the list narrows, so the field stays put.
 		limit = max(min(limit-1, searchRows, len(d.all)), 1)
+		d.list.Unmarked = d.unselected()
 		rows := d.list.Rows(width, limit)
 		s.Add(append(rows, make([]styled.Line, limit-len(rows))...)...)
 		if len(rows) == 0 && d.Unmatched != nil {
 			return "Enter answers with this · Esc closes"
 		} else if len(rows) == 0 {
 			return "Nothing matches · Esc closes"
+		} else if d.unselected() {
+			return styled.Count(len(d.all), "choice") + " · ↓ or a search selects · Esc closes"
 		}
 		return fmt.Sprintf("%d/%d · Enter chooses · Esc closes", d.list.Selected+1, len(d.list.Choices))
 	case len(d.all) == 0:

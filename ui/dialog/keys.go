@@ -41,6 +41,8 @@ func (d *Dialog) Press(in terminal.Input) {
 		}
 	case in.Name == "Esc":
 		d.Decline()
+	case d.unselected() && (step != 0 || in.Name == "Enter"):
+		d.stepped = step != 0
 	case in.Name == "Enter":
 		d.confirm()
 	case d.answer != nil:
@@ -89,6 +91,10 @@ func (d *Dialog) number() int {
 		}
 	}
 	return 0
+}
+
+func (d *Dialog) unselected() bool {
+	return d.Undecided && !d.stepped && d.query != nil && d.query.Empty()
 }
 
 // writing reports whether Enter is about the draft, so that no choice is selected.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/recap"
-	"github.com/vtcode-go/vtcode/core/trust"
 	"github.com/vtcode-go/vtcode/ui/app"
 	"github.com/vtcode-go/vtcode/updater"
 )
@@ -68,10 +66,7 @@ func (p *program) prepareOpening(ctx context.Context, options core.Options, o op
 	}
 	id, err := p.find(ctx, setup.Archive(), o)
 	if err == nil {
-		err = p.settleTrust(ctx, setup)
-	}
-	if err == nil && id == "" {
-		err = p.onboard(ctx, setup)
+		err = p.introduce(ctx, setup, id == "")
 	}
 	if err == nil && o.fork {
 		id, err = setup.Archive().Fork(id)
@@ -114,62 +109,4 @@ func (p *program) takeLeave(session *core.Session, end event.SessionEnded) {
 		printf(p.stdout, "%s\n", end.Receipt)
 	}
 	p.nameSession(session)
-}
-
-// choose asks a question outside any session.
-func (p *program) choose(ctx context.Context, title, text string, options ...app.Option) (int, error) {
-	return app.Choose(ctx, app.Question{
-		Title: title, Text: text, Options: options,
-		Terminal: p.askingDisplay(),
-	})
-}
-
-// settleTrust asks what has to be asked before a workspace's first session,
-// and before its own settings loosen anything.
-func (p *program) settleTrust(ctx context.Context, setup *core.Setup) error {
-	answered := os.Getenv("VTCODE_TRUST_WORKSPACE") != ""
-
-	if setup.Trust.Level == trust.Unset && !setup.NeedsFullTrust() {
-		i, err := p.choose(ctx, "Do you trust this folder?", setup.Sources.Workspace,
-			app.Option{Label: "Yes", Detail: "Edit and run sandboxed commands here without asking"},
-			app.Option{Label: "Yes, and allow the auto agent", Detail: "Do all that the sandbox permits without asking"},
-			app.Option{Label: "No", Detail: "Ask before every edit, and every command that is not read-only"})
-		if err != nil {
-			return err
-		}
-		level := []trust.Level{trust.ToolsPolicy, trust.FullAuto, trust.Untrusted}[i]
-		if err := setup.Remember(func(r *trust.Record) { r.Level = level }); err != nil {
-			return err
-		}
-	}
-
-	if held := setup.Config.Held; len(held.Lines) > 0 {
-		question := "Apply this folder's own settings?"
-		if held.Digest == "" {
-			question = "Apply these settings from Claude Code and Codex?"
-		}
-		i, err := p.choose(ctx, question, strings.Join(held.Lines, "\n"),
-			app.Option{Label: "No", Detail: "Ignore them for this session"},
-			app.Option{Label: "Yes", Detail: "Apply them, and ask again if they change"})
-		if err == nil && i == 1 {
-			err = setup.Config.ApproveForeign(setup.Sources)
-		}
-		if err == nil && i == 1 {
-			err = setup.Remember(func(r *trust.Record) { r.Approved = cmp.Or(held.Digest, r.Approved) })
-		}
-		if err != nil && !errors.Is(err, app.ErrDeclined) {
-			return err
-		}
-	}
-
-	if !setup.NeedsFullTrust() || answered {
-		return nil
-	}
-	i, err := p.choose(ctx, "Allow the auto agent in this folder?", setup.Sources.Workspace,
-		app.Option{Label: "No", Detail: "Leave vtcode"},
-		app.Option{Label: "Yes", Detail: "Do all that the sandbox permits without asking"})
-	if err != nil || i == 0 {
-		return cmp.Or(err, app.ErrDeclined)
-	}
-	return setup.Remember(func(r *trust.Record) { r.Level = trust.FullAuto })
 }
