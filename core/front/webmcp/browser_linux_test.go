@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,8 +103,9 @@ func (b *browser) run(script string, args ...any) {
 func (b *browser) waitFor(id, text string) {
 	b.Helper()
 	b.run(`new Promise((resolve, reject) => {
-		const look = () => document.getElementById(%s)?.textContent.includes(%s) && resolve();
-		new MutationObserver(look).observe(document, {subtree: true, childList: true, characterData: true});
+		const shown = e => e?.tagName === "TEXTAREA" ? e.value : e?.textContent;
+		const look = () => shown(document.getElementById(%s))?.includes(%s) && resolve();
+		new MutationObserver(look).observe(document, {subtree: true, childList: true, characterData: true, attributes: true});
 		setTimeout(() => reject(new Error(document.body.innerText)), 120000);
 		look();
 	})`, id, text)
@@ -111,7 +113,7 @@ func (b *browser) waitFor(id, text string) {
 
 func (b *browser) fill(id, value string) {
 	b.Helper()
-	b.run(`Object.assign(document.getElementById(%s), {value: %s}).dispatchEvent(new Event("change"))`, id, value)
+	b.run(`for (const type of ["input", "change"]) Object.assign(document.getElementById(%s), {value: %s}).dispatchEvent(new Event(type))`, id, value)
 }
 
 func (b *browser) click(id string) { b.run(`document.getElementById(%s).click()`, id) }
@@ -124,31 +126,39 @@ func (b *browser) pair(origin string, i invitation) {
 	b.click("pair")
 }
 
+func (b *browser) open(path string) {
+	b.Helper()
+	b.waitFor("files", path)
+	b.fill("files", path)
+	b.waitFor("path", path)
+}
+
+func exampleSite(t *testing.T) string {
+	site := httptest.NewServer(http.FileServer(http.Dir("../../../examples/webmcp")))
+	t.Cleanup(site.Close)
+	return site.URL
+}
+
 func TestExamplePageWorksInABrowser(t *testing.T) {
 	chromium := testenv.Program(t, "chromium")
 	if !testenv.Offline(t, "-screenshot="+*screenshot) {
 		return
 	}
-	example := http.FileServer(http.Dir("../../../examples/webmcp"))
-	site, stranger := httptest.NewServer(example), httptest.NewServer(example)
-	t.Cleanup(site.Close)
-	t.Cleanup(stranger.Close)
+	site, stranger := exampleSite(t), exampleSite(t)
 
 	const hostile = `<img src=x onerror="window.harmed=1">`
 	const name, content = hostile + ".txt", "</textarea><script>window.harmed=1</script>\n" + hostile + "\nvalue = 41\n"
 	change, _ := json.Marshal(fields{"path": name, "old_string": "41", "new_string": "42"})
 	u := newTerminal(t, testtree.Tree{name: content, "README.md": "", "src/main.go": "", ".env": ""},
 		agenttest.Call("edit_file", string(change)), agenttest.Say("It is 42 now. "+hostile))
-	invited, b := u.invite(site.URL), newBrowser(t, chromium)
+	invited, b := u.invite(site), newBrowser(t, chromium)
 
-	b.pair(stranger.URL, invited)
-	b.waitFor("status", "refused")
+	b.pair(stranger, invited)
+	b.waitFor("error", "refused")
 
-	b.pair(site.URL, invited)
+	b.pair(site, invited)
 	b.waitFor("status", "Paired.")
-	b.waitFor("files", name)
-	b.fill("files", name)
-	b.waitFor("path", name)
+	b.open(name)
 	b.run(`if (document.getElementById("content").value !== %s) throw "the file is not shown as it is"`, content)
 	edited := strings.Replace(content, "41", "42", 1)
 	b.fill("content", edited)
@@ -170,5 +180,85 @@ func TestExamplePageWorksInABrowser(t *testing.T) {
 
 	_, err := u.Close()
 	testtree.Must(t, err)
-	b.waitFor("status", "ended the pairing")
+	b.waitFor("error", "ended the pairing")
+}
+
+func TestExamplePageKeepsDraftsPromptsAndErrors(t *testing.T) {
+	chromium := testenv.Program(t, "chromium")
+	if !testenv.Offline(t) {
+		return
+	}
+	site, began := exampleSite(t), make(chan struct{})
+	u := newTerminal(t, testtree.Tree{"a.txt": "one\r\n", "b.txt": "two\n"},
+		agenttest.Call("exec_command", `{"cmd": "cat b.txt"}`), hold(began))
+	b := newBrowser(t, chromium)
+	b.pair(site, u.invite(site))
+	b.waitFor("status", "Paired.")
+
+	b.fill("code", "WRON-GONE")
+	b.click("pair")
+	b.waitFor("error", "no code is open")
+
+	b.open("a.txt")
+	b.fill("content", "a draft\n")
+	b.open("b.txt")
+	b.open("a.txt")
+	b.waitFor("content", "a draft")
+	b.click("propose")
+	b.waitFor("diff", "+a draft")
+	b.fill("content", "one\n")
+	for _, prompt := range []string{"first", "second", "third"} {
+		b.fill("prompt", prompt)
+		b.click("ask")
+		b.waitFor("turns", prompt)
+	}
+	<-began
+	b.waitFor("events", "cat b.txt\ntwo")
+	if told := u.model.Requests()[0].LastUserText(); strings.Contains(told, "a draft") {
+		t.Errorf("an edit that was undone was sent: %s", told)
+	}
+
+	testtree.Must(t, os.WriteFile(filepath.Join(u.options.Workspace, "a.txt"), []byte("changed\n"), 0o600))
+	b.run(`for (const button of [...document.querySelectorAll("#turns button")].reverse()) button.click()`)
+	b.waitFor("error", "The turn did not complete")
+	b.waitFor("content", "changed")
+	if u.idle(); len(u.model.Requests()) != 2 {
+		t.Errorf("a cancelled prompt was sent: %d requests", len(u.model.Requests()))
+	}
+}
+
+func TestExamplePageAppliesChecksAndReverts(t *testing.T) {
+	chromium := testenv.Program(t, "chromium")
+	if !testenv.Offline(t) {
+		return
+	}
+	site, o := exampleSite(t), fullAuto(t, testtree.Tree{"value": "41\r\n"})
+	o.Origins = []string{site}
+	invitations, _ := serve(t, o)
+	b := newBrowser(t, chromium)
+	b.pair(site, <-invitations)
+	b.open("value")
+	b.fill("content", "42\n")
+	b.click("propose")
+	b.waitFor("diff", "+42")
+	b.click("apply")
+	b.waitFor("status", "Applied.")
+	if got := files(t, o.Options)["value"]; got != "42\r\n" {
+		t.Errorf("the file holds %q", got)
+	}
+
+	b.fill("command", "cat value absent")
+	b.click("check")
+	b.waitFor("status", "failed with exit code 1")
+	b.waitFor("output", "42")
+	b.fill("command", "sleep 600")
+	b.click("check")
+	b.click("stop")
+	b.waitFor("status", "did not finish")
+
+	b.click("revert")
+	b.waitFor("content", "41")
+	if got := files(t, o.Options)["value"]; got != "41\r\n" {
+		t.Errorf("the file holds %q", got)
+	}
 }

@@ -36,7 +36,10 @@ func (s screen) Write(text []byte) (int, error) {
 func serve(t *testing.T, o webmcp.Options) (screen, io.Writer) {
 	input, keyboard := io.Pipe()
 	invitations := make(screen, 8)
-	o.Origins, o.Input, o.Output = []string{home}, input, invitations
+	if o.Origins == nil {
+		o.Origins = []string{home}
+	}
+	o.Input, o.Output = input, invitations
 	go func() {
 		defer close(invitations)
 		if err := webmcp.Serve(t.Context(), o); err != nil {

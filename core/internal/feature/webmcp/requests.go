@@ -51,8 +51,9 @@ func (c call) status(context.Context) (any, error) {
 	return struct {
 		Origin string `json:"authenticated_origin"`
 		Turns  bool   `json:"turns_available"`
+		Acts   bool   `json:"actions_available"`
 		Latest int64  `json:"latest_sequence"`
-	}{c.origin, c.server.config.Turns != nil, latest}, nil
+	}{c.origin, c.server.config.Turns != nil, c.server.config.Turns == nil && c.server.config.Run != nil, latest}, nil
 }
 
 func (c call) listFiles(ctx context.Context) (any, error) {
