@@ -409,8 +409,7 @@ func TestAFailedRequestGetsOneCompactionAndOneRetry(t *testing.T) {
 		"and again after a reply": {"", []agenttest.Reply{tooLong, notes, openJar(1, 99), tooLong, notes, done}, event.Completed},
 		"with automatic off":      {"agent.harness.auto_compaction_enabled=false", []agenttest.Reply{tooLong, notes, done}, event.Completed},
 		"once tools are off":      {"agent.harness.max_tool_calls_per_turn=1", []agenttest.Reply{openJar(1, 99), openJar(2, 99), tooLong, notes, done}, event.Completed},
-		"down after results":      {"", []agenttest.Reply{openJar(1, 99), down, notes, done}, event.Completed},
-		"down for good":           {"", []agenttest.Reply{openJar(1, 99), down, down, down}, event.Blocked},
+		"down after results":      {"", []agenttest.Reply{openJar(1, 99), down}, event.Failed},
 		"down with no results":    {"", []agenttest.Reply{down}, event.Failed},
 		"another error":           {"", []agenttest.Reply{openJar(1, 99), agenttest.Status(http.StatusBadRequest, "no")}, event.Failed},
 	} {

@@ -25,13 +25,13 @@ type trigger struct {
 
 	requested *event.CompactionRequested
 	// These cover the time since the last reply.
-	tried, recovered, afterResults bool
-	failures                       int
-	reason                         string // of the last failure
+	tried, recovered bool
+	failures         int
+	reason           string // of the last failure
 }
 
 // Policy returns the rule for when to compact: on request, as the next request
-// nears the window, and once after a failure that a shorter one might avoid.
+// nears the window, and once after a request that was refused for its size.
 // fill measures the next request from the log.
 func Policy(s *config.Settings, fill func() Fill) policy.Policy {
 	return &trigger{settings: s, fill: fill}
@@ -40,9 +40,9 @@ func Policy(s *config.Settings, fill func() Fill) policy.Policy {
 func (t *trigger) Observe(r event.Record) {
 	switch r := r.(type) {
 	case event.TurnStarted:
-		t.tried, t.recovered, t.afterResults, t.failures = false, false, false, 0
+		t.tried, t.recovered, t.failures = false, false, 0
 	case event.Reply:
-		t.tried, t.recovered, t.afterResults = false, false, len(r.Calls()) > 0
+		t.tried, t.recovered = false, false
 	case event.CompactionRequested:
 		t.requested = &r
 	case event.Compacting:
@@ -85,7 +85,7 @@ func (t *trigger) bySize() policy.Verdict {
 
 func (t *trigger) afterFailure(err error) policy.Verdict {
 	failure, ok := errors.AsType[*llm.Error](err)
-	if !ok || failure.Fault != llm.TooLong && (failure.Fault != llm.Transient || !t.afterResults && !t.recovered) {
+	if !ok || failure.Fault != llm.TooLong && failure.Fault != llm.TooLarge {
 		return policy.Verdict{}
 	}
 	v := compact(event.TriggerRecovery, "")

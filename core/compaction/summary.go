@@ -32,7 +32,7 @@ func (j *job) summarise(ctx context.Context, messages []*llm.Message) (notes str
 	for len(entries) > 0 {
 		question, used := j.question(notes, entries, size)
 		text, err := j.ask(ctx, question)
-		if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Fault == llm.TooLong && len(question)/2 >= minPiece {
+		if failure, ok := errors.AsType[*llm.Error](err); ok && (failure.Fault == llm.TooLong || failure.Fault == llm.TooLarge) && len(question)/2 >= minPiece {
 			size = len(question) / 2
 			continue
 		}

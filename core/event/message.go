@@ -127,6 +127,10 @@ type Reply struct {
 	Hidden string `json:"hidden,omitempty"`
 	// FailedCall says that the reply has no call, but text that looks like one.
 	FailedCall bool `json:"failed_call,omitempty"`
+	// StopDetail is the provider's explanation of a refusal, if it gave one.
+	StopDetail string `json:"stop_detail,omitempty"`
+	// LeftOut is what this request newly had to go without.
+	LeftOut LeftOut `json:"left_out,omitzero"`
 	// Cost is in US dollars, and 0 where the price is unknown.
 	Cost float64 `json:"cost_usd,omitempty"`
 }

@@ -47,6 +47,9 @@ type ToolSpec struct {
 	// Grammar, in Lark, lets a model that takes freeform tools send raw text
 	// in place of arguments. That text is the argument "input".
 	Grammar string `json:"grammar,omitempty"`
+	// Deferred lets a provider that searches tools itself keep this one out of
+	// the model's context until a search finds it.
+	Deferred bool `json:"deferred,omitempty"`
 }
 
 // TurnStarted opens a turn: requests and batches of calls, up to a [TurnEnded].

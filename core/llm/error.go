@@ -15,6 +15,8 @@ const (
 	TooLong
 	// StaleReasoning means that the provider refused replayed reasoning.
 	StaleReasoning
+	// TooLarge means that the request has too many bytes, which says nothing of the window.
+	TooLarge
 )
 
 // Error is a failed attempt at a request.
@@ -25,6 +27,16 @@ type Error struct {
 	Message string
 	// RetryAfter is the wait that the provider asked for, if any.
 	RetryAfter time.Duration
+	// Unavailable says that the model cannot be had, whatever the request. If
+	// the fault is also [Transient], this is an outage that is worth waiting out.
+	Unavailable bool
+	// Instead, if set, is a model of the same provider that can be had.
+	Instead string
+	// Cause, if set, is what the message was made from.
+	Cause error
 }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Cause }
 
 func (e *Error) Error() string { return e.Message }

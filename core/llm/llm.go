@@ -15,8 +15,8 @@ type Model interface {
 	Info() Info
 
 	// Stream makes one attempt at req, passing text to emit as it arrives, and
-	// returns the whole reply. It never retries and never returns part of a
-	// reply: a cut or garbled stream is an [*Error].
+	// returns the whole reply. It never waits to try again and never returns
+	// part of a reply: a cut or garbled stream is an [*Error].
 	//
 	// The caller fills in the reply's Source, prices it unless Cost is set,
 	// and gives an ID to any call that lacks one or repeats an earlier one.
@@ -47,6 +47,8 @@ type Info struct {
 	Tools, Images bool
 	// Patches says that the model was trained to edit with apply_patch.
 	Patches bool
+	// SearchesTools says that the provider can search among deferred tools.
+	SearchesTools bool
 	// Efforts are the reasoning efforts that the model takes, and Effort the
 	// one in use, which is empty for the provider's default.
 	Efforts []string
@@ -85,6 +87,13 @@ type Request struct {
 	MaxOutput int
 	// CacheKey is the same for every request of a conversation, and empty outside one.
 	CacheKey string
+
+	// LeftOut is what earlier replies of this model had to go without.
+	LeftOut event.LeftOut
+	// AfterFailure says that a turn has failed since the last reply. OldParts is
+	// then how many of the last message's Parts that turn had sent.
+	AfterFailure bool
+	OldParts     int
 }
 
 // Role says who wrote a message.

@@ -46,6 +46,7 @@ func (p *Provider) describe(id string, served config.Profile) wire.Config {
 	c := wire.Config{Quirks: p.quirksFor(id)}
 	c.Source = event.Source{Provider: p.Name, Model: id, Format: cmp.Or(p.format, event.FormatChat)}
 	c.Window, c.Tools, c.Images, c.Patches = defaultWindow, true, p.images, patchTrained.has(id)
+	c.SearchesTools = p.searchesTools && toolSearching.has(id)
 
 	if row, ok := catalog.Find(p.Name, id); ok {
 		c.Window, c.MaxOutput, c.Images, c.Price = row.Window, row.MaxOutput, row.Images, row.Price
@@ -94,8 +95,9 @@ func (p *Provider) quirksFor(id string) wire.Quirks {
 	q.Freeform = q.Freeform && customTools.has(id)
 	q.Adaptive = claude.has(id) && !budgetedClaude.has(id)
 	q.Compacts = q.Compacts && (compacting.has(id) || q.Adaptive)
+	q.ResultImages = !oldGemini.has(id)
 	if claude.has(id) {
-		q.Extra += p.claudeCache
+		q.Extra = cmp.Or(q.Extra, p.claudeCache)
 	}
 	// A built-in gateway deals with these itself.
 	if p.custom != nil {

@@ -139,9 +139,16 @@ func (c *Choice) server(p *Provider) (*wire.Server, error) {
 	}
 	u, err := p.url()
 	return &wire.Server{
-		Name: p.Name, URL: u, Header: c.vendorHeaders(p), Key: key, KeyVariable: p.KeyVariable, KeyHeader: p.keyHeader,
+		Name: p.Name, URL: u, Header: c.vendorHeaders(p), Key: key, KeyAdvice: p.keyAdvice(), KeyHeader: p.keyHeader,
 		Start: p.local.start, Widen: p.local.widen,
 	}, err
+}
+
+func (p *Provider) keyAdvice() string {
+	if p.KeyVariable == "" {
+		return ""
+	}
+	return "check the key in " + p.KeyVariable
 }
 
 func (c *Choice) model(ctx context.Context, p *Provider, server *wire.Server) (model wire.Config, notes []string, err error) {

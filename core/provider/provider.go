@@ -31,11 +31,13 @@ type Provider struct {
 	// keyHeader carries the key, if that is not the format's usual header.
 	keyHeader string
 	variables vendorVariables
-	// claudeCache is the JSON member that makes a gateway cache for Claude.
-	claudeCache string
+	// claudeCache is the field that makes a gateway cache for Claude.
+	claudeCache wire.Field
 	// images says that a model which the catalog lacks may be sent images.
 	images bool
-	local  localServer
+	// searchesTools says that the provider has a tool search for its newer models.
+	searchesTools bool
+	local         localServer
 
 	// addressFrom is the variable that BaseURL came from, if any.
 	addressFrom string

@@ -12,7 +12,7 @@ import (
 // builtIn is in the order in which keys are looked for.
 var builtIn = []Provider{{
 	Name: "openai", KeyVariable: "OPENAI_API_KEY", BaseURL: "https://api.openai.com/v1",
-	DefaultModel: "gpt-6.1-sol", format: event.FormatResponses, images: true,
+	DefaultModel: "gpt-6.1-sol", format: event.FormatResponses, images: true, searchesTools: true,
 	quirks: wire.Quirks{Freeform: true, Compacts: true},
 	variables: vendorVariables{
 		address: "OPENAI_BASE_URL", headerLines: "OPENAI_CUSTOM_HEADERS",
@@ -20,7 +20,7 @@ var builtIn = []Provider{{
 	},
 }, {
 	Name: "anthropic", KeyVariable: "ANTHROPIC_API_KEY", BaseURL: "https://api.anthropic.com/v1",
-	DefaultModel: "claude-sonnet-5-5", format: event.FormatMessages, images: true,
+	DefaultModel: "claude-sonnet-5-5", format: event.FormatMessages, images: true, searchesTools: true,
 	quirks: wire.Quirks{Version: "2026-10-21", Compacts: true},
 	variables: vendorVariables{
 		address: "ANTHROPIC_BASE_URL", toBaseURL: under("/v1"), model: "ANTHROPIC_MODEL",
@@ -30,6 +30,7 @@ var builtIn = []Provider{{
 }, {
 	Name: "gemini", KeyVariable: "GEMINI_API_KEY", BaseURL: "https://generativelanguage.googleapis.com/v1beta",
 	DefaultModel: "gemini-4-argon", format: event.FormatGemini, images: true,
+	quirks:    wire.Quirks{FreeModel: "gemini-3.8-flash"},
 	variables: vendorVariables{address: "GOOGLE_GEMINI_BASE_URL", toBaseURL: under("/v1beta"), otherKey: "GOOGLE_API_KEY"},
 }, {
 	Name: "deepseek", KeyVariable: "DEEPSEEK_API_KEY", BaseURL: "https://api.deepseek.com",
@@ -47,25 +48,25 @@ var builtIn = []Provider{{
 	Name: "groq", KeyVariable: "GROQ_API_KEY", BaseURL: "https://api.groq.com/openai/v1",
 	DefaultModel: "openai/gpt-oss-120b", format: event.FormatChat,
 	// Left to validate calls, Groq fails the request where a result would correct the model.
-	quirks: wire.Quirks{CompletionLimit: true, Extra: `"disable_tool_validation":true,`},
+	quirks: wire.Quirks{CompletionLimit: true, Extra: wire.Field{Name: "disable_tool_validation", JSON: "true"}},
 }, {
 	Name: "xai", KeyVariable: "XAI_API_KEY", BaseURL: "https://api.x.ai/v1",
 	DefaultModel: "grok-4.5", format: event.FormatResponses, images: true,
 }, {
 	Name: "zai", KeyVariable: "ZAI_API_KEY", BaseURL: "https://api.z.ai/api/paas/v4",
 	DefaultModel: "glm-5.3", format: event.FormatChat,
-	quirks: wire.Quirks{IgnoresToolChoice: true},
+	quirks: wire.Quirks{IgnoresToolChoice: true, ToolStream: true},
 }, {
 	Name: "minimax", KeyVariable: "MINIMAX_API_KEY", BaseURL: "https://api.minimax.io/anthropic/v1",
 	DefaultModel: "MiniMax-M2.7", format: event.FormatMessages, keyHeader: wire.BearerHeader,
 }, {
 	Name: "openrouter", KeyVariable: "OPENROUTER_API_KEY", BaseURL: "https://openrouter.ai/api/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,
-	quirks: wire.Quirks{NestedEffort: true, CacheKey: true}, claudeCache: `"cache_control":{"type":"ephemeral"},`,
+	quirks: wire.Quirks{NestedEffort: true, CacheKey: true}, claudeCache: wire.Field{Name: "cache_control", JSON: `{"type":"ephemeral"}`},
 }, {
 	Name: "vercel", KeyVariable: "AI_GATEWAY_API_KEY", BaseURL: "https://ai-gateway.vercel.sh/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,
-	quirks: wire.Quirks{NestedEffort: true, Extra: `"providerOptions":{"gateway":{"caching":"auto"}},`},
+	quirks: wire.Quirks{NestedEffort: true, Extra: wire.Field{Name: "providerOptions", JSON: `{"gateway":{"caching":"auto"}}`}},
 }, {
 	Name: "ollama", BaseURL: "http://localhost:11434/v1", Local: true, format: event.FormatChat,
 	quirks:    wire.Quirks{Alternates: true, IgnoresToolChoice: true},
@@ -114,6 +115,9 @@ var (
 	// Claude before 4.6 takes a thinking budget and nothing else.
 	budgetedClaude = family{"*claude-3*", "*claude-*-4", "*claude-*-4?[015]*", "*claude-*-4-2025*"}
 	geminiModels   = family{"gemini-*"}
+	// Gemini before 3 takes no images inside a result.
+	oldGemini     = family{"gemini-[12]*", "gemma*"}
+	toolSearching = family{"gpt-5.[4-9]*", "gpt-[6-9]*", "*claude-*-4-[5-9]*", "*claude-*-[5-9]*"}
 	// These have chat templates that refuse a user message after a tool message.
 	alternating = family{"*stral*", "*gemma*"}
 )

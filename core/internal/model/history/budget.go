@@ -81,7 +81,9 @@ func (h *History) Scale() float64 { return max(h.scale, 1) }
 func (h *History) Budget() event.TokenBudget {
 	schemas, sealed := 0, 0
 	for _, t := range h.segment.Tools {
-		schemas += len(t.Name) + len(t.Description) + len(t.Schema)
+		if !t.Deferred {
+			schemas += len(t.Name) + len(t.Description) + len(t.Schema)
+		}
 	}
 	for _, item := range h.sealed {
 		sealed += len(item)

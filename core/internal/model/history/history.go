@@ -20,6 +20,8 @@ import (
 type History struct {
 	sessionID string
 	callIDs   map[uint64]bool // digests, since they last as long as the session
+	// leftOut is what each model's provider has refused, which no rewind changes.
+	leftOut map[event.Source]event.LeftOut
 	state
 	marks event.Marks[state]
 	recall
@@ -53,6 +55,9 @@ type pending struct {
 	built   *llm.Message // nil after a change
 	// synthesis is the instruction that ends a turn's last request.
 	synthesis string
+	// failed says that a turn failed when the message had oldParts parts.
+	failed   bool
+	oldParts int
 }
 
 // Observe implements [event.Observer].
@@ -98,6 +103,9 @@ func (h *History) take(r event.Record) {
 		h.open.synthesis, h.toolsOff = cmp.Or(h.open.synthesis, r.Instruction), true
 	case event.TurnEnded:
 		h.open.synthesis, h.toolsOff = "", false
+		if r.Outcome == event.Failed {
+			h.open.failed, h.open.oldParts = true, len(h.open.parts)
+		}
 	case event.ContextReset:
 		h.state = state{segment: h.segment, toolsOff: h.toolsOff}
 		h.forget()
@@ -109,6 +117,7 @@ func (h *History) take(r event.Record) {
 			h.measure(event.Usage{Input: int64(r.Refused)}, 0)
 		}
 	case event.Reply:
+		h.addLeftOut(r)
 		h.addReply(r)
 	}
 }
@@ -133,6 +142,10 @@ func (h *History) Request() llm.Request {
 		Messages: append(slices.Clip(h.messages), h.open.withSynthesis()),
 		NoTools:  h.toolsOff,
 		CacheKey: h.sessionID,
+
+		LeftOut:      h.leftOut[h.segment.Source],
+		AfterFailure: h.open.failed,
+		OldParts:     h.open.oldParts,
 	}
 }
 
@@ -152,8 +165,19 @@ func digest(id string) uint64 {
 
 func samePrefix(a, b event.SegmentStarted) bool {
 	return a.System == b.System && slices.EqualFunc(a.Tools, b.Tools, func(a, b event.ToolSpec) bool {
-		return a.Name == b.Name && a.Description == b.Description && a.Grammar == b.Grammar && slices.Equal(a.Schema, b.Schema)
+		return a.Name == b.Name && a.Description == b.Description && a.Grammar == b.Grammar &&
+			a.Deferred == b.Deferred && slices.Equal(a.Schema, b.Schema)
 	})
+}
+
+func (h *History) addLeftOut(r event.Reply) {
+	if r.LeftOut.IsZero() {
+		return
+	}
+	if h.leftOut == nil {
+		h.leftOut = map[event.Source]event.LeftOut{}
+	}
+	h.leftOut[r.Source] = h.leftOut[r.Source].With(r.LeftOut)
 }
 
 // addReply closes the open user message and adds the reply after it. A reply
@@ -188,8 +212,11 @@ func (h *History) addReply(r event.Reply) {
 }
 
 // boundToPrefix reports whether a model's signatures cover the prompt, the tools
-// and the messages before them, as Anthropic's do.
-func boundToPrefix(s event.Source) bool { return s.Format == event.FormatMessages }
+// and the messages before them, as Claude's do in any format. A deployment of
+// Claude can have any name, and is known by its format.
+func boundToPrefix(s event.Source) bool {
+	return strings.Contains(strings.ToLower(s.Model), "claude") || s.Format == event.FormatMessages
+}
 
 // dropReasoning removes the reasoning of the replies that match, for good.
 func (h *History) dropReasoning(match func(event.Source) bool) {

@@ -3,10 +3,13 @@ package wire
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"net"
+	"reflect"
 	"slices"
 
+	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -34,6 +37,27 @@ type encoder struct {
 	// These run in parallel. Each encoding starts with a comma.
 	given, fitted []*llm.Message
 	encoded       [][]byte
+	sent          [][]piece
+
+	sentTools []event.ToolSpec
+}
+
+// leaveOut has the next requests go without something.
+func (e *encoder) leaveOut(l event.LeftOut) {
+	if !reflect.DeepEqual(l, e.config.leftOut) {
+		e.config.leftOut, e.config.sentFields = l, nil
+		e.given, e.fitted, e.encoded, e.sent = nil, nil, nil, nil
+	}
+}
+
+// pieces returns the keys of the wanted pieces of the last request, oldest first.
+func (e *encoder) pieces(wanted func(piece) bool) (keys []string) {
+	for _, p := range slices.Concat(e.sent...) {
+		if wanted(p) {
+			keys = append(keys, p.key)
+		}
+	}
+	return keys
 }
 
 func (e *encoder) encode(req Request) (body, error) {
@@ -41,10 +65,8 @@ func (e *encoder) encode(req Request) (body, error) {
 		return nil, err
 	}
 	req.Messages = e.fitted
-	if !e.config.Tools || req.NoTools && e.config.IgnoresToolChoice {
-		req.Tools = nil
-	}
-	req.NoTools = req.NoTools && len(req.Tools) > 0
+	req = e.config.fitTools(req)
+	e.sentTools = req.Tools
 	head, err := appendJSON(nil, e.format.Head(req))
 	if err != nil {
 		return nil, err
@@ -52,8 +74,13 @@ func (e *encoder) encode(req Request) (body, error) {
 	const tail = "]}"
 	head = head[len("{") : len(head)-len(tail)]
 
-	b := append(make(body, 0, len(e.encoded)+5), []byte("{"+e.config.Extra), head)
+	start := []byte("{")
+	if extra := e.config.Extra; extra.Name != "" && e.config.Sends(extra.Name) {
+		start = fmt.Appendf(start, "%q:%s,", extra.Name, extra.JSON)
+	}
+	b := append(make(body, 0, len(e.encoded)+5), start, head)
 	marker, marks := e.format.(CacheMarker)
+	marks = marks && e.config.Sends("cache_control")
 	first := 0
 	if req.Previous != "" {
 		first = len(e.encoded) - 1
@@ -85,13 +112,16 @@ func (e *encoder) update(messages []*llm.Message) error {
 	e.given = slices.Delete(e.given, same, known)
 	e.fitted = slices.Delete(e.fitted, same, known)
 	e.encoded = slices.Delete(e.encoded, same, known)
+	e.sent = slices.Delete(e.sent, same, known)
 
 	for i := same; i < len(messages); i++ {
 		author := messages[i]
 		if author.Role == llm.User && i > 0 {
 			author = messages[i-1]
 		}
-		fitted := e.config.fit(messages[i], e.config.wrote(author.Source))
+		f := fitter{Config: e.config, index: i, own: e.config.wrote(author.Source)}
+		f.fit(messages[i])
+		fitted := &f.message
 		var data []byte
 		for _, item := range e.format.Items(fitted) {
 			var err error
@@ -99,7 +129,8 @@ func (e *encoder) update(messages []*llm.Message) error {
 				return err
 			}
 		}
-		e.given, e.fitted, e.encoded = append(e.given, messages[i]), append(e.fitted, fitted), append(e.encoded, data)
+		e.given, e.fitted = append(e.given, messages[i]), append(e.fitted, fitted)
+		e.encoded, e.sent = append(e.encoded, data), append(e.sent, f.sent)
 	}
 	return nil
 }

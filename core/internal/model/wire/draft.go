@@ -12,9 +12,11 @@ import (
 // A Draft is a reply that is still arriving.
 type Draft struct {
 	// Stop is [event.StopEnd] if left empty.
-	Stop  event.Stop
-	Usage event.Usage
-	Cost  float64
+	Stop event.Stop
+	// StopDetail is the provider's explanation of a refusal.
+	StopDetail string
+	Usage      event.Usage
+	Cost       float64
 	// ID is what a later request can call the reply, if the provider stores it.
 	ID string
 	// Limit is the request's output limit, or 0.
@@ -61,8 +63,15 @@ func (d *Draft) Show(kind event.PartKind, text string) {
 	}
 }
 
+// ShowAll passes on the parts of a reply that had no deltas.
+func (d *Draft) ShowAll() {
+	for _, p := range d.parts {
+		d.Show(p.Kind, p.Body.String())
+	}
+}
+
 func (d *Draft) reply() (event.Reply, error) {
-	reply := event.Reply{Stop: cmp.Or(d.Stop, event.StopEnd), Usage: event.Usage{}.Add(d.Usage), Cost: d.Cost}
+	reply := event.Reply{Stop: cmp.Or(d.Stop, event.StopEnd), Usage: event.Usage{}.Add(d.Usage), Cost: d.Cost, StopDetail: d.StopDetail}
 	for _, p := range d.parts {
 		part := event.Part{Kind: p.Kind, Call: p.Call}
 		if p.Wire != nil {

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"errors"
 	"net"
 	"net/http"
 	"strings"
@@ -29,7 +30,11 @@ func TestRefusalsNameTheirCauseAndFix(t *testing.T) {
 		{400, said("m is not a valid model ID"), llm.Permanent, "--model"},
 		{404, "404 page not found\n", llm.Permanent, "404 page not found (HTTP 404); check base_url"},
 		{429, `{"error":{"message":"You exceeded your quota.","type":"insufficient_quota"}}`, llm.Permanent, "add credit"},
-		{413, "<html>", llm.TooLong, "HTTP 413"},
+		{413, "<html>", llm.TooLarge, "HTTP 413"},
+		{400, said("Request payload size exceeds the limit: 20971520 bytes."), llm.TooLarge, "payload"},
+		{429, `{"error":{"message":"Over the cap.","details":{"error_code":"enforced_spend_limit_reached"}}}`, llm.Permanent, "enforced_spend_limit_reached: Over the cap"},
+		{429, said("Quota exceeded for metric: x, limit: 0, model: m"), llm.Permanent, "turn on billing"},
+		{429, `{"error":{"message":"Quota.","details":[{"violations":[{"quotaId":"RequestsPerDayPerModel"}]}]}}`, llm.Permanent, "no quota left"},
 		{402, "", llm.Permanent, "Payment Required"},
 		{429, said("Slow down."), llm.Transient, "Slow down (HTTP 429)"},
 		{429, said("Too many compaction requests."), llm.Transient, "compaction"},
@@ -46,7 +51,7 @@ func TestRefusalsNameTheirCauseAndFix(t *testing.T) {
 		{400, said(`a\u001b[2J\r\nb\u202e`), llm.Permanent, "acme: a [2J b (HTTP 400)"},
 		{400, said(strings.Repeat("é", 5000)), llm.Permanent, " " + strings.Repeat("é", 400) + " (HTTP"},
 		{200, "<!DOCTYPE html>\n<p>Sign in</p>\n", llm.Permanent, "not answer with an event stream (the answer is a web page); check base_url"},
-		{200, `{"choices":[{"message":{"content":"hi"}}],"error":null}`, llm.Permanent, "not answer with an event stream"},
+		{200, `{"status":"ok","error":null}`, llm.Permanent, "not answer with an event stream"},
 		{200, `{"error":{"type":"overloaded_error","message":"Overloaded"}}`, llm.Transient, "Overloaded"},
 	} {
 		t.Run(test.want[:min(len(test.want), 30)], func(t *testing.T) {
@@ -86,6 +91,12 @@ func TestTheWaitThatAProviderAsksForIsPassedOn(t *testing.T) {
 			{"Retry-After", "NaN", "", 0},
 			{"Retry-After", "99999999999999", "", 365 * 24 * time.Hour},
 			{"Retry-After-Ms", "250", "", 250 * time.Millisecond},
+			{"Anthropic-Ratelimit-Unified-Reset", "946685400", "", 10 * time.Minute},
+			{"X-Ratelimit-Reset-Tokens", "6m", "", 0},
+			{"X-Ratelimit-Reset-Requests", "6m", "", 6 * time.Minute},
+			{"Other", "", `{"error":{"resets_in_seconds":1200}}`, 20 * time.Minute},
+			{"Other", "", `{"error":{"metadata":{"headers":{"X-RateLimit-Reset":"946684860000"}}}}`, time.Minute},
+			{"Other", "", said("Please try again in 7m12.5s. Need more?"), 432500 * time.Millisecond},
 			{"Other", "", `{"error":{"details":[{"reason":"x"},{"retryDelay":"41s"}]}}`, 41 * time.Second},
 		} {
 			f := newFake(inChat).answering(test.body)
@@ -94,12 +105,35 @@ func TestTheWaitThatAProviderAsksForIsPassedOn(t *testing.T) {
 				f.header.Set("Retry-After", "1") // the same wait, rounded up
 			}
 			f.header.Set(test.header, test.value)
+			f.header.Set("X-Ratelimit-Remaining-Requests", "0")
 			_, err := f.ask()
 			if got := failure(t, err, llm.Transient).RetryAfter; got != test.want {
 				t.Errorf("%+v: got %v", test, got)
 			}
 		}
 	})
+}
+
+func TestOnlyAProvidersOwnTroubleIsAnOutage(t *testing.T) {
+	for status, want := range map[int]bool{429: true, 502: true, 503: true, 529: true, 402: true, 500: false, 408: false, 400: false, 401: false} {
+		f := newFake(inChat)
+		f.status = status
+		_, err := f.ask()
+		if failed, _ := errors.AsType[*llm.Error](err); failed.Unavailable != want {
+			t.Errorf("%d: got %+v", status, failed)
+		}
+	}
+}
+
+func TestAKeyWithNoBillingIsPointedToTheFreeModel(t *testing.T) {
+	for free, want := range map[string]string{"flash": "flash", "m": ""} {
+		f := newFake(inGemini, with(wire.Quirks{FreeModel: free})).answering(said("Quota exceeded for metric: generate_content_free_tier_requests, limit: 0"))
+		f.status = 429
+		_, err := f.ask()
+		if got := failure(t, err, llm.Permanent).Instead; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
 
 func TestAProviderThatSaysWhetherToRetryIsObeyed(t *testing.T) {

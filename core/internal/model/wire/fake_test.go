@@ -55,7 +55,7 @@ func newFake(format event.Format, options ...func(*wire.Config)) *fake {
 		option(&c)
 	}
 	f := &fake{status: http.StatusOK, header: http.Header{"Content-Type": {"text/event-stream"}}}
-	f.server = &wire.Server{Name: "acme", URL: &url.URL{Scheme: "https", Host: "acme.test"}, Key: testKey, KeyVariable: "ACME_KEY"}
+	f.server = &wire.Server{Name: "acme", URL: &url.URL{Scheme: "https", Host: "acme.test"}, Key: testKey, KeyAdvice: "check the key in ACME_KEY"}
 	f.server.UseTransport(f)
 	f.Model = wire.New(f.server, c, formats[format])
 	return f.answering("")

@@ -11,7 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
-// How long a server may send nothing but pings. A local one is silent while it
+// How long a server may send nothing at all. A local one is silent while it
 // reads a long prompt on a CPU.
 const (
 	hostedIdle = 5 * time.Minute
@@ -26,6 +26,8 @@ type Model struct {
 	// lingers says that the server keeps a response open after its last event.
 	lingers bool
 	last    link
+	// learnt is what the provider has refused of any conversation.
+	learnt event.LeftOut
 }
 
 // New returns the model that config describes. It does no I/O.
@@ -42,6 +44,25 @@ func (m *Model) Info() llm.Info { return m.config.Info }
 
 // Stream implements [llm.Model]. Once ctx has ended, its error is the one returned.
 func (m *Model) Stream(ctx context.Context, in llm.Request, emit func(event.Delta)) (event.Reply, error) {
+	reply, err := m.negotiate(ctx, in, emit)
+	if err != nil && ctx.Err() != nil {
+		return event.Reply{}, ctx.Err()
+	}
+	failed, ok := errors.AsType[*llm.Error](err)
+	if ok && failed.Fault == llm.TooLong && m.server.Widen != "" {
+		failed.Message += "; " + m.server.Widen
+		if len(in.Messages) == 1 && in.CacheKey != "" {
+			failed.Fault = llm.Permanent // There is no history to shorten.
+		}
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.needsBilling() && m.config.FreeModel != m.config.Model {
+		failed.Instead = m.config.FreeModel
+	}
+	return reply, err
+}
+
+// send continues the stored conversation if it can, and else sends the whole.
+func (m *Model) send(ctx context.Context, in llm.Request, emit func(event.Delta)) (event.Reply, error) {
 	req := m.request(in)
 	if m.last.leadsTo(in) {
 		req.Previous = m.last.id
@@ -50,22 +71,16 @@ func (m *Model) Stream(ctx context.Context, in llm.Request, emit func(event.Delt
 	// Servers have no one way to say that they have lost a reply, or store none.
 	if failed, ok := errors.AsType[*llm.Error](err); ok && req.Previous != "" && failed.Fault != llm.Transient && failed.Fault != llm.TooLong {
 		req.Previous, m.last = "", link{}
-		reply, err = m.attempt(ctx, req, emit)
-	}
-	if err != nil && ctx.Err() != nil {
-		return event.Reply{}, ctx.Err()
-	}
-	if failed, ok := errors.AsType[*llm.Error](err); ok && failed.Fault == llm.TooLong && m.server.Widen != "" {
-		failed.Message += "; " + m.server.Widen
-		if len(req.Messages) == 1 && req.CacheKey != "" {
-			failed.Fault = llm.Permanent // There is no history to shorten.
-		}
+		return m.attempt(ctx, req, emit)
 	}
 	return reply, err
 }
 
 func (m *Model) request(in llm.Request) Request {
 	in.MaxOutput = cmp.Or(in.MaxOutput, m.config.MaxOutput)
+	if taken := m.config.leftOut.MaxOutput; taken > 0 {
+		in.MaxOutput = min(in.MaxOutput, taken)
+	}
 	return Request{Request: in}
 }
 

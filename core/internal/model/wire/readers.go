@@ -12,6 +12,8 @@ type tap struct {
 	io.Reader
 	read  int
 	start []byte
+	// alive, if set, is called whenever bytes arrive.
+	alive func()
 }
 
 const tapSize = 4 << 10
@@ -22,6 +24,9 @@ func (t *tap) Read(p []byte) (n int, err error) {
 	for ended := false; !ended && n < len(p) && err == nil; {
 		var more int
 		more, err = t.Reader.Read(p[n:])
+		if more > 0 && t.alive != nil {
+			t.alive()
+		}
 		ended = hasBlankLine(p[n : n+more])
 		n += more
 	}

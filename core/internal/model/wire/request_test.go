@@ -249,3 +249,45 @@ func BenchmarkRequest(b *testing.B) {
 		})
 	}
 }
+
+func TestGeminiGetsResultsInAContentOfTheirOwn(t *testing.T) {
+	history := after(foreign("a"), text("notice"))
+	history[2].Results[0].Images = []event.Image{{MediaType: "image/png", Data: []byte("p")}}
+	for inside, want := range map[bool]string{
+		true:  `"parts":[{"inlineData":{"mimeType":"image/png","data":"cA=="}}]}}]},{"role":"user","parts":[{"text":"notice"}]}`,
+		false: `"response":{"output":"result"}}}]},{"role":"user","parts":[{"text":"Image from f`,
+	} {
+		expect(t, newFake(inGemini, with(wire.Quirks{ResultImages: inside})).request(t, offer(history...)), want)
+	}
+}
+
+func TestANameThatAModelMadeUpGoesBackInAFormThatIsAllowed(t *testing.T) {
+	reply := foreign("a")
+	reply.Parts[0].Call.Name = "no such<tool>" + strings.Repeat("x", 99)
+	for format := range formats {
+		expect(t, newFake(format).replay(t, reply), `"no_such_tool_`+strings.Repeat("x", 51)+`"`, "!<tool>")
+	}
+}
+
+func TestDeferredToolsAreLeftToTheProvidersSearch(t *testing.T) {
+	req := llm.Request{Messages: []*llm.Message{user("hi")}, Tools: []event.ToolSpec{
+		{Name: "near", Schema: []byte("{}")}, {Name: "far", Schema: []byte("{}"), Deferred: true},
+	}}
+	searching := func(c *wire.Config) { c.SearchesTools = true }
+	expect(t, newFake(inResponses, searching).request(t, req), `"name":"far","defer_loading":true`, `{"type":"tool_search"}`)
+	expect(t, newFake(inMessages).request(t, req), "!defer", "!tool_search")
+	f := newFake(inMessages, searching)
+	expect(t, f.request(t, req), `"name":"near","input_schema":{},"cache_control"`, `"defer_loading":true},{"type":"tool_search_tool_bm25_20251119"`)
+
+	reply := f.reply(t, block("0", `"type":"server_tool_use","id":"srvtoolu_1","name":"tool_search_tool_bm25","input":{}`),
+		`{"type":"content_block_delta","index":0,"delta":{"partial_json":"{\"query\":\"far\"}"}}`,
+		block("1", `"type":"tool_search_tool_result","tool_use_id":"srvtoolu_1","content":{"tool_references":[{"tool_name":"far"}]}`),
+		block("2", `"type":"server_tool_use","id":"srvtoolu_unanswered"`),
+		block("3", `"type":"tool_use","id":"a","name":"far","input":{}`), stopped("tool_use"))
+	expect(t, f.replay(t, reply), `"input":{"query":"far"}},{"type":"tool_search_tool_result","tool_use_id":"srvtoolu_1","content":{"tool_references"`,
+		"!unanswered", `"content":[{"type":"tool_result","tool_use_id":"a"`)
+
+	f = newFake(inResponses, searching)
+	reply = f.reply(t, item(`"type":"tool_search_output","tools":[]`), item(`"type":"function_call","call_id":"a","name":"far","namespace":"far"`), completed)
+	expect(t, f.replay(t, reply), `{"type":"tool_search_output","tools":[]}`, `"namespace":"far"`)
+}

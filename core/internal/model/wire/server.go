@@ -25,8 +25,14 @@ type Server struct {
 	// Name is the provider's.
 	Name string
 	URL  *url.URL
-	// Key goes to the host of URL and no other. KeyVariable is where it came from.
-	Key, KeyVariable string
+	// Key goes to the host of URL and no other. KeyAdvice says what to do if it is refused.
+	Key, KeyAdvice string
+	// Renew, if set, returns a short-lived Key before each request, and Sign signs
+	// each request. With refused, neither may use what it has kept.
+	Renew func(ctx context.Context, refused bool) (string, error)
+	Sign  func(req *http.Request, refused bool) error
+	// Secrets are kept out of errors, as Key is.
+	Secrets []string
 	// KeyHeader carries the key. If it is empty, [BearerHeader] does.
 	KeyHeader string
 	// Header goes with every request, and replaces a header of the same name.
@@ -89,6 +95,14 @@ func (s *Server) decode(resp *http.Response, answer any) error {
 
 // send returns a successful response. Any other is an [*llm.Error].
 func (s *Server) send(ctx context.Context, path string, header http.Header, b body) (*http.Response, error) {
+	resp, err := s.sendOnce(ctx, path, header, b, false)
+	if f, ok := errors.AsType[*Failure](err); ok && f.cause().fix == keyFix && (s.Renew != nil || s.Sign != nil) {
+		return s.sendOnce(ctx, path, header, b, true) // The credentials may have expired.
+	}
+	return resp, err
+}
+
+func (s *Server) sendOnce(ctx context.Context, path string, header http.Header, b body, refused bool) (*http.Response, error) {
 	path, query, _ := strings.Cut(path, "?")
 	target := s.URL.JoinPath(path)
 	target.RawQuery = strings.Trim(target.RawQuery+"&"+query, "&")
@@ -96,10 +110,12 @@ func (s *Server) send(ctx context.Context, path string, header http.Header, b bo
 	if err != nil {
 		return nil, s.errorf(llm.Permanent, "%v; check base_url", errors.Unwrap(err))
 	}
-	s.setHeaders(req, header)
 	if b != nil {
 		req.Header.Set("Content-Type", "application/json")
 		req.Method, req.ContentLength, req.GetBody = http.MethodPost, int64(b.size()), b.open
+	}
+	if err := s.authorize(req, header, refused); err != nil {
+		return nil, s.lost(s.reached, "%v", err)
 	}
 	resp, err := s.do(req)
 	if err != nil {
@@ -119,10 +135,21 @@ func (s *Server) send(ctx context.Context, path string, header http.Header, b bo
 	failure := ParseFailure(data)
 	failure.status, failure.retry = resp.StatusCode, resp.Header.Get("X-Should-Retry")
 	failure.wait = cmp.Or(retryAfter(resp.Header), failure.wait)
+	if failure.wait == 0 && failure.status == http.StatusTooManyRequests {
+		failure.wait = limitReset(resp.Header)
+	}
 	return nil, s.explain(failure)
 }
 
-func (s *Server) setHeaders(req *http.Request, fromFormat http.Header) {
+// authorize sets a request's headers, with its key or its signature.
+func (s *Server) authorize(req *http.Request, fromFormat http.Header, refused bool) error {
+	if s.Renew != nil {
+		key, err := s.Renew(req.Context(), refused)
+		if err != nil {
+			return err
+		}
+		s.Key = key
+	}
 	req.Header.Set("User-Agent", "vtcode")
 	maps.Copy(req.Header, fromFormat)
 	switch name := cmp.Or(s.KeyHeader, BearerHeader); {
@@ -133,6 +160,10 @@ func (s *Server) setHeaders(req *http.Request, fromFormat http.Header) {
 		req.Header.Set(name, s.Key)
 	}
 	maps.Copy(req.Header, s.Header)
+	if s.Sign != nil {
+		return s.Sign(req, refused)
+	}
+	return nil
 }
 
 // do sends a request, and once more if it got no response on a connection kept
@@ -200,12 +231,25 @@ func (s *Server) unreachable(err error) *llm.Error {
 	switch {
 	case badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch) || isOp && op.Op == "remote error" && !s.reached:
 		return s.errorf(llm.Permanent, "TLS with %s failed (%v); check base_url, or name your certificate authority in SSL_CERT_FILE", s.URL.Host, err)
-	case !isOp || op.Op != "dial" && op.Op != "proxyconnect" || op.Timeout() || s.reached && !s.local():
-		return s.errorf(llm.Transient, "the connection to %s failed (%v)", s.URL.Host, err)
+	case !isOp || op.Op != "dial" && op.Op != "proxyconnect":
+		failed := s.errorf(llm.Transient, "the connection to %s failed (%v)", s.URL.Host, err)
+		failed.Unavailable = s.reached
+		return failed
+	case s.reached && !s.local():
+		return s.lost(true, "cannot connect to %s (%v)", s.URL.Host, op.Err)
 	}
 	fix := "check base_url, the network and any proxy"
 	if s.local() {
 		fix = fmt.Sprintf("%s, or correct base_url", cmp.Or(s.Start, "start the server"))
 	}
-	return s.errorf(llm.Permanent, "cannot connect to %s (%v); %s", s.URL.Host, op.Err, fix)
+	return s.lost(s.reached, "cannot connect to %s (%v); %s", s.URL.Host, op.Err, fix)
+}
+
+// lost returns the error of a server that no request can reach.
+func (s *Server) lost(mayReturn bool, format string, args ...any) *llm.Error {
+	err := s.errorf(llm.Permanent, format, args...)
+	if err.Unavailable = true; mayReturn {
+		err.Fault = llm.Transient
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -30,15 +31,23 @@ const (
 	drainGrace = 100 * time.Millisecond
 
 	// A server that holds a call back until it is whole sends empty deltas
-	// meanwhile. They count as progress for this long.
+	// meanwhile, and one that thinks in private sends pings. They count as life for this long.
 	emptyPatience = 30 * time.Minute
 )
 
 // receive reads a reply. The watchdog ends the response when it fires.
 func (m *Model) receive(resp *http.Response, watchdog *time.Timer, draft *Draft) (event.Reply, error) {
-	decoder := m.format.Decoder(draft)
-	source := &tap{Reader: &pacer{Reader: resp.Body}}
 	reached, started, grew := Ping, false, time.Now()
+	answer := bufio.NewReaderSize(resp.Body, 16) // which larger reads bypass
+	source := &tap{Reader: &pacer{Reader: answer}, alive: func() {
+		if reached < Complete && time.Since(grew) <= emptyPatience {
+			watchdog.Reset(m.idle)
+		}
+	}}
+	if startsJSON(answer) {
+		return m.receiveWhole(source, draft)
+	}
+	decoder := m.format.Decoder(draft)
 	var data []byte
 	var lost error
 	for ev, err := range sse.Read(source, &sse.ReadConfig{MaxEventSize: maxEvent}) {
@@ -64,27 +73,28 @@ func (m *Model) receive(resp *http.Response, watchdog *time.Timer, draft *Draft)
 		if draft.size > before {
 			grew = time.Now()
 		}
-		switch {
-		case progress == Ping || time.Since(grew) > emptyPatience:
-		case reached == Complete:
+		if reached == Complete && progress != Ping && time.Since(grew) <= emptyPatience {
 			watchdog.Reset(usageGrace)
-		default:
-			watchdog.Reset(m.idle)
 		}
 	}
 	switch {
 	case reached >= Complete:
-		reply, err := draft.reply()
-		if err != nil {
-			return event.Reply{}, m.broken(err)
-		}
-		return reply, nil
+		return m.finish(draft)
 	case errors.Is(lost, bufio.ErrTooLong):
 		return event.Reply{}, m.broken(lost)
 	case !started && lost == nil && !isStream(resp.Header, source.start):
 		return event.Reply{}, m.notStream(source.start)
 	}
 	return event.Reply{}, m.cut(cmp.Or(lost, io.EOF))
+}
+
+func (m *Model) finish(draft *Draft) (event.Reply, error) {
+	reply, err := draft.reply()
+	if err != nil {
+		return event.Reply{}, m.broken(err)
+	}
+	reply.StopDetail = fmt.Sprintf("%.*s", maxQuoted, m.server.line(reply.StopDetail))
+	return reply, nil
 }
 
 func (m *Model) cut(cause error) *llm.Error {

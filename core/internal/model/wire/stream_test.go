@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -46,7 +45,7 @@ func TestCommentsPingsAndLongLinesParse(t *testing.T) {
 func TestAStreamThatIsCutGarbledOrFailsGivesNoReply(t *testing.T) {
 	for format, s := range samples {
 		for _, rest := range []string{
-			"", s.end[:12], sse(`{"cho`) + s.end, sse("[DONE]"),
+			"", s.end[:12], sse(`{"cho`) + s.end,
 			sse(`{"error":{"message":"Overloaded"}}`) + s.end,
 			"event: error\n" + sse(`{"message":"Overloaded"}`) + s.end,
 			"event: error\n" + sse(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
@@ -105,7 +104,7 @@ func TestStopReasons(t *testing.T) {
 		{inResponses, `{"type":"response.completed","response":{"usage":{"output_tokens":8000}}}`, event.StopLength},
 		{inResponses, `{"type":"response.completed","response":{"output":[{"type":"message","content":[{"refusal":"No."}]}]}}`, event.StopRefusal},
 		{inMessages, stopped("model_context_window_exceeded"), event.StopLength},
-		{inMessages, stopped("pause_turn"), event.StopEnd},
+		{inMessages, stopped("pause_turn"), event.StopLength},
 		{inGemini, candidate("", "ESCALATION"), event.StopRefusal},
 		{inGemini, `{"promptFeedback":{"blockReason":"SAFETY"}}`, event.StopRefusal},
 	} {
@@ -126,6 +125,8 @@ func TestChatCallFragmentsJoinIntoTheRightCalls(t *testing.T) {
 		"name repeated":    {`0|a|f|{"x" 0||f|:1}`, `a|f|{"x":1}`},
 		"an ID each":       {`0|a|f|{"x" 0|b||:1}`, `a|f|{"x":1}`},
 		"one ID for two":   {`0|a|f|{"x":1} 0|a|f|{"x":2} 1|a|f|{}`, `a|f|{"x":1} a|f|{"x":2} a|f|{}`},
+		"cumulative":       {`0|a|f|{"x" 0|||{"x":1 0|||{"x":12}`, `a|f|{"x":12}`},
+		"nested alike":     {`0|a|f|{"x": 0|||{"x":1 0|||}}`, `a|f|{"x":{"x":1}}`},
 		"resent":           {`0|a|f|{"x" 0|||:1} 0|a|f|{"x":1}`, `a|f|{"x":1}`},
 		"empty first":      {`0|a|f|{} 0|||{"x":1}`, `a|f|{"x":1}`},
 		"two bare objects": {`0|a|f|{"x":1} 0|||{"x":2}`, `a|f|{"x":1} |f|{"x":2}`},
@@ -220,22 +221,20 @@ func repeat(piece string, n int) []string {
 	return strings.SplitAfterN(strings.Repeat(piece, n), piece, n)
 }
 
-func TestOnlyProgressHoldsOffTheIdleTimeout(t *testing.T) {
+func TestPingsHoldOffTheIdleTimeoutButNotForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for format, s := range samples {
 			if _, err := newFake(format).drip(append(append([]string{s.start}, repeat(s.more, 20)...), s.end)...).ask(); err != nil {
 				t.Errorf("%s: a slow reply failed: %v", format, err)
 			}
-			pings := append(append([]string{s.start + s.more}, repeat(noise+s.ping, 20)...), s.end)
-			f := newFake(format).drip(pings...)
-			_, err := f.ask()
-			expect(t, failure(t, err, llm.Transient).Message, "no reply for 5m")
-
-			f.server.URL.Host = "localhost:1"
-			f.Model = wire.New(f.server, wire.Config{Info: f.Info()}, formats[format])
-			if _, err := f.ask(); err != nil {
-				t.Errorf("%s: a local server was not given longer: %v", format, err)
+			think := func(ping string, minutes int) error {
+				_, err := newFake(format).drip(append(append([]string{s.start + s.more}, repeat(ping, minutes)...), s.end)...).ask()
+				return err
 			}
+			if err := errors.Join(think(s.ping, 25), think(": alive\n\n", 25)); err != nil {
+				t.Errorf("%s: a long think was cut: %v", format, err)
+			}
+			expect(t, failure(t, think(noise+s.ping, 40), llm.Transient).Message, "no reply")
 		}
 	})
 }
@@ -387,4 +386,31 @@ func BenchmarkDelta(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/deltas, "ns/delta")
 		})
 	}
+}
+
+func TestAReplyWithNoStreamOrNoFinishReasonIsRead(t *testing.T) {
+	for _, test := range []struct {
+		format event.Format
+		body   string
+	}{
+		{inChat, `{"choices":[{"message":{"content":"hi","tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]}}]}`},
+		{inChat, sse(delta(`"content":"hi","tool_calls":[{"function":{"name":"f","arguments":"{\"a\":1}"}}]`), "[DONE]")},
+		{inResponses, `{"output":[{"type":"message","content":[{"text":"hi"}]},{"type":"function_call","name":"f","arguments":"{\"a\":1}"}]}`},
+		{inMessages, "\n" + `{"content":[{"type":"text","text":"hi"},{"type":"tool_use","name":"f","input":{"a":1}}],"stop_reason":"tool_use"}`},
+		{inMessages, sse(block("0", `"type":"text","text":"hi"`), block("1", `"type":"tool_use","name":"f","input":{"a":1}`), `{"type":"message_stop"}`)},
+		{inGemini, "[" + candidate(`{"text":"hi"}`, "") + "," + candidate(`{"functionCall":{"name":"f","args":{"a":1}}}`, "STOP") + "]"},
+	} {
+		f := newFake(test.format).answering(test.body)
+		reply, err := f.ask()
+		if err != nil || reply.Text() != "hi" || f.shown.String() != "hi" || len(reply.Calls()) != 1 || reply.Calls()[0].Args != `{"a":1}` {
+			t.Errorf("%s: got %+v and %v, and showed %q", test.body, reply, err, &f.shown)
+		}
+		_, err = f.answering(test.body[:len(test.body)-9]).ask()
+		failure(t, err, llm.Transient)
+	}
+}
+
+func TestARefusalKeepsItsExplanation(t *testing.T) {
+	reply := newFake(inMessages).reply(t, `{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"category":"cyber","explanation":"Not\u001b that."}}}`)
+	expect(t, reply.StopDetail, "Not that.")
 }

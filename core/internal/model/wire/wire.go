@@ -6,6 +6,7 @@ package wire
 import (
 	"net/http"
 
+	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
 
@@ -53,6 +54,8 @@ type CacheMarker interface {
 // provider reports one; any other error means that the stream is garbled.
 type Decoder interface {
 	Decode(data []byte) (Progress, error)
+	// Whole reads a reply that came as one JSON value in place of a stream.
+	Whole(data []byte) (Progress, error)
 }
 
 // Progress is what an event says about its stream.
@@ -73,6 +76,11 @@ type Config struct {
 	// Chain has the provider store each reply, if the format can refer to one.
 	Chain bool
 	Quirks
+
+	// leftOut is what the request that is being built goes without, and
+	// sentFields are the optional fields that it has.
+	leftOut    event.LeftOut
+	sentFields []string
 }
 
 // Reasoning is what is known of a model's reasoning.
@@ -87,8 +95,12 @@ const (
 
 // Quirks are the ways in which a server departs from what most do.
 type Quirks struct {
-	// Extra holds JSON members, each followed by a comma, for every request.
-	Extra string
+	// Extra is an optional field for every request.
+	Extra Field
+	// FreeModel is a model that a key with no billing may use.
+	FreeModel string
+	// TextTools means that the model learns of tools only from the system prompt.
+	TextTools bool
 	// IgnoresToolChoice means that only leaving tools out forbids calls.
 	IgnoresToolChoice bool
 	// ShortIDs means that a call's ID must be nine letters or digits.
@@ -103,15 +115,23 @@ type Quirks struct {
 	NestedEffort    bool // the effort is reasoning.effort
 	NeedsReasoning  bool // every assistant message needs reasoning_content
 	Alternates      bool // a user message cannot follow a tool message
+	ToolStream      bool // calls are streamed only on request
 	SignedCalls     bool // calls need a Gemini thought signature
 
 	// Freeform, in Responses, sends a tool with a grammar as a custom tool.
 	Freeform bool
 
+	// ResultImages, in Gemini, puts a result's images inside it.
+	ResultImages bool
+
 	// These apply to Messages.
+	Vertex   bool   // the model goes in the path, and the version in the body
 	Version  string // anthropic-version, if not the one that compatible servers know
 	Adaptive bool   // the model sets its own thinking budget
 }
+
+// A Field is a member of a request.
+type Field struct{ Name, JSON string }
 
 // SkipSignature stands in for the thought signature of a call that the Gemini
 // model in use did not make.

@@ -11,8 +11,8 @@ import (
 )
 
 // callDelta is a fragment of a call. Servers leave out its index, give every
-// call the same one, leave out its ID, repeat its ID and name throughout, or give
-// each fragment an ID of its own.
+// call the same one, leave out its ID, repeat its ID and name throughout, give
+// each fragment an ID of its own, or send all the arguments so far each time.
 type callDelta struct {
 	call
 	Index int `json:"index"`
@@ -48,7 +48,22 @@ func (d *decoder) addCall(c callDelta) {
 	if len(c.Extra) > 0 && string(c.Extra) != "null" {
 		p.Wire = c.Extra
 	}
+	if sofar := p.Body.String(); sofar != "" && strings.HasPrefix(args, sofar) {
+		d.replaced[p] = cmp.Or(d.replaced[p], sofar)
+		args = args[len(sofar):]
+	}
 	d.Write(p, args)
+}
+
+// settleCalls restores the start of arguments such as {"a":{"a":1}}, whose second
+// fragment only looked like a repeat of the first.
+func (d *decoder) settleCalls() {
+	for p, start := range d.replaced {
+		if args := start + p.Body.String(); !whole(p) && json.Valid([]byte(args)) {
+			p.Body.Reset()
+			p.Body.WriteString(args)
+		}
+	}
 }
 
 // continued returns the call that c belongs to, or nil if it starts one.

@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/wire"
@@ -11,10 +10,12 @@ import (
 
 type chunk struct {
 	Choices []struct {
-		Delta  delta       `json:"delta"`
-		Finish string      `json:"finish_reason"`
-		Usage  *wire.Usage `json:"usage"`
-		Error  wire.Loose  `json:"error"`
+		Delta delta `json:"delta"`
+		// Message takes the place of Delta where the reply is not streamed.
+		Message *delta      `json:"message"`
+		Finish  string      `json:"finish_reason"`
+		Usage   *wire.Usage `json:"usage"`
+		Error   wire.Loose  `json:"error"`
 	} `json:"choices"`
 	Usage *wire.Usage `json:"usage"`
 	Groq  struct {
@@ -56,18 +57,19 @@ type decoder struct {
 	text, reasoning *wire.Part
 	thought         thought[[]detail]
 	calls           []indexedCall
-	finished        bool
+	// replaced holds the start of a call's arguments that a fragment seemed to repeat.
+	replaced map[*wire.Part]string
+	// streamed says that a delta has had something in it.
+	streamed bool
 }
 
 func (format) Decoder(d *wire.Draft) wire.Decoder {
-	return &decoder{Draft: d, reasoning: d.Add(event.PartReasoning), text: d.Add(event.PartText)}
+	return &decoder{Draft: d, replaced: map[*wire.Part]string{}, reasoning: d.Add(event.PartReasoning), text: d.Add(event.PartText)}
 }
 
 func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 	if string(data) == "[DONE]" {
-		if !d.finished {
-			return 0, errors.New("it ended with no finish reason")
-		}
+		d.settleCalls()
 		return wire.Done, nil
 	}
 	var c chunk
@@ -89,7 +91,14 @@ func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 		return 0, wire.ParseFailure([]byte(choice.Error))
 	}
 	choice.Usage.Record(d.Draft)
+	if choice.Message != nil && !d.streamed {
+		for i := range choice.Message.Calls {
+			choice.Message.Calls[i].Index = i
+		}
+		choice.Delta = *choice.Message
+	}
 	d.add(&choice.Delta)
+	d.streamed = d.text.Body.Len()+d.reasoning.Body.Len()+len(d.calls) > 0
 
 	switch choice.Finish {
 	case "":
@@ -101,8 +110,16 @@ func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 	case "content_filter", "sensitive":
 		d.Stop = event.StopRefusal
 	}
-	d.finished = true
+	d.settleCalls()
 	return wire.Complete, nil
+}
+
+func (d *decoder) Whole(data []byte) (wire.Progress, error) {
+	progress, err := d.Decode(data)
+	if progress == wire.More { // It has no finish reason.
+		progress = wire.Complete
+	}
+	return progress, err
 }
 
 func (d *decoder) add(delta *delta) {

@@ -20,7 +20,7 @@ func New(c *wire.Config) wire.Format { return format{c} }
 
 type request struct {
 	Model         string `json:"model"`
-	Stream        bool   `json:"stream"`
+	Stream        bool   `json:"stream,omitempty"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options,omitzero"`
@@ -33,6 +33,7 @@ type request struct {
 	CacheKey   string    `json:"prompt_cache_key,omitempty"`
 	Tools      []tool    `json:"tools,omitempty"`
 	ToolChoice string    `json:"tool_choice,omitempty"`
+	ToolStream bool      `json:"tool_stream,omitempty"`
 	Messages   []message `json:"messages"`
 }
 
@@ -94,17 +95,23 @@ func (format) Route(wire.Request) (string, http.Header) {
 }
 
 func (f format) Head(req wire.Request) any {
-	r := request{Model: f.Model, Stream: true, MaxTokens: req.MaxOutput, ReasoningEffort: f.Effort, Messages: []message{}}
-	r.StreamOptions.IncludeUsage = !f.NoStreamOptions
-	if f.CompletionLimit {
-		r.MaxTokens, r.MaxCompletionTokens = 0, req.MaxOutput
+	r := request{Model: f.Model, Stream: f.Sends("stream"), Messages: []message{}}
+	r.StreamOptions.IncludeUsage = r.Stream && !f.NoStreamOptions && f.Sends("stream_options")
+	if !f.CompletionLimit {
+		r.MaxTokens = wire.Optional(f.Config, "max_tokens", req.MaxOutput)
+	}
+	if r.MaxTokens == 0 {
+		r.MaxCompletionTokens = wire.Optional(f.Config, "max_completion_tokens", req.MaxOutput)
 	}
 	if f.NestedEffort {
-		r.ReasoningEffort, r.Reasoning.Effort = "", f.Effort
+		r.Reasoning.Effort = wire.Optional(f.Config, "reasoning.effort", f.Effort)
+	} else {
+		r.ReasoningEffort = wire.Optional(f.Config, "reasoning_effort", f.Effort)
 	}
 	if f.CacheKey {
-		r.CacheKey = req.CacheKey
+		r.CacheKey = wire.Optional(f.Config, "prompt_cache_key", req.CacheKey)
 	}
+	r.ToolStream = f.ToolStream && len(req.Tools) > 0 && f.Sends("tool_stream")
 	for _, t := range req.Tools {
 		r.Tools = append(r.Tools, tool{"function", function{Name: t.Name, Description: t.Description, Parameters: t.Schema}})
 	}
@@ -164,12 +171,14 @@ func (f format) assistant(parts []event.Part) message {
 	}
 	if i := slices.IndexFunc(parts, func(p event.Part) bool { return p.Kind == event.PartReasoning }); i >= 0 {
 		kept := wire.Kept[thought[json.RawMessage]](parts[i])
-		m.Details = kept.Details
+		if kept.Details != nil && f.Sends("reasoning_details") {
+			m.Details = kept.Details
+		}
 		switch kept.Field {
 		case inReasoning:
-			m.Reasoning = parts[i].Text
+			m.Reasoning = wire.Optional(f.Config, inReasoning, parts[i].Text)
 		case inReasoningContent:
-			m.ReasoningContent = parts[i].Text
+			m.ReasoningContent = wire.Optional(f.Config, inReasoningContent, parts[i].Text)
 		case inContent:
 			pieces := []piece{{Type: "thinking", Thinking: []piece{{Type: "text", Text: parts[i].Text}}}}
 			if text != "" {
@@ -193,6 +202,9 @@ func (f format) calls(parts []event.Part) []call {
 		}
 		if unsigned {
 			p.Wire = json.RawMessage(`{"google":{"thought_signature":"` + wire.SkipSignature + `"}}`)
+		}
+		if p.Wire != nil && !f.Sends("extra_content") {
+			p.Wire = nil
 		}
 		calls = append(calls, call{p.Call.ID, "function", function{Name: p.Call.Name, Arguments: wire.Loose(p.Call.Args)}, p.Wire})
 	}

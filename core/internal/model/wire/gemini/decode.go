@@ -69,6 +69,22 @@ func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 	return wire.Complete, nil
 }
 
+// Whole reads one chunk, or the list of them that a server sends without events.
+func (d *decoder) Whole(data []byte) (reached wire.Progress, err error) {
+	var chunks []json.RawMessage
+	if json.Unmarshal(data, &chunks) != nil {
+		chunks = []json.RawMessage{data}
+	}
+	for _, c := range chunks {
+		progress, err := d.Decode(c)
+		if err != nil {
+			return 0, err
+		}
+		reached = max(reached, progress)
+	}
+	return reached, nil
+}
+
 // add takes in a part. A signed one must go back as it came, so it is never
 // joined to its neighbours.
 func (d *decoder) add(p part) {

@@ -72,6 +72,8 @@ type function struct {
 	Name     string          `json:"name"`
 	Args     json.RawMessage `json:"args,omitempty"`
 	Response outcome         `json:"response,omitzero"`
+	// Parts are the images of a result.
+	Parts []part `json:"parts,omitempty"`
 }
 
 type outcome struct {
@@ -86,9 +88,11 @@ func (f format) Route(wire.Request) (string, http.Header) {
 
 func (f format) Head(req wire.Request) any {
 	r := request{Contents: []content{}}
-	r.Generation.MaxOutput = req.MaxOutput
-	r.Generation.Thinking.IncludeThoughts = f.Reasoning == wire.Reasons
-	r.Generation.Thinking.Level = strings.ToUpper(f.Effort)
+	r.Generation.MaxOutput = wire.Optional(f.Config, "maxOutputTokens", req.MaxOutput)
+	if f.Reasoning == wire.Reasons && f.Sends("thinkingConfig") {
+		r.Generation.Thinking.IncludeThoughts = true
+		r.Generation.Thinking.Level = wire.Optional(f.Config, "thinkingLevel", strings.ToUpper(f.Effort))
+	}
 	if req.System != "" {
 		r.System = &content{Parts: []part{{Text: &req.System}}}
 	}
@@ -105,37 +109,53 @@ func (f format) Head(req wire.Request) any {
 	return r
 }
 
-func (format) Items(m *llm.Message) []any {
-	c := content{Role: "user"}
+// Items gives results a content of their own, since nothing else may be beside them.
+func (f format) Items(m *llm.Message) (items []any) {
+	results, c := content{Role: "user"}, content{Role: "user"}
 	if m.Role == llm.Assistant {
 		c.Role = "model"
 	}
 	var images []event.Part
 	for _, r := range m.Results {
-		result := &function{ID: r.Call.ID, Name: r.Call.Name, Response: outcome{Output: r.Text}}
+		result := &function{ID: f.callID(r.Call), Name: r.Call.Name, Response: outcome{Output: r.Text}}
 		if r.Failed {
 			result.Response = outcome{Error: r.Text}
 		}
-		c.Parts = append(c.Parts, part{Result: result})
-		images = append(images, wire.ResultImages(r)...)
+		if len(r.Images) > 0 && f.ResultImages && f.Sends("functionResponse.parts") {
+			for _, image := range r.Images {
+				result.Parts = append(result.Parts, part{Image: &blob{image.MediaType, image.Data}})
+			}
+		} else {
+			images = append(images, wire.ResultImages(r)...)
+		}
+		results.Parts = append(results.Parts, part{Result: result})
 	}
 	// Only the first call of a reply is signed, and only if Gemini itself made it.
 	first := slices.IndexFunc(m.Parts, func(p event.Part) bool { return p.Kind == event.PartCall })
 	for _, p := range append(images, m.Parts...) {
-		next := encodePart(p)
+		next := f.part(p)
 		if next.Call != nil && p.Wire == nil && m.Parts[first].Wire == nil {
 			next.Signature = wire.SkipSignature
 		}
 		c.Parts = append(c.Parts, next)
 	}
-	return []any{c}
+	for _, next := range []content{results, c} {
+		if len(next.Parts) > 0 {
+			items = append(items, next)
+		}
+	}
+	return items
 }
 
-func encodePart(p event.Part) part {
+func (f format) callID(call event.Call) string {
+	return wire.Optional(f.Config, "functionCall.id", call.ID)
+}
+
+func (f format) part(p event.Part) part {
 	encoded := part{Signature: wire.Kept[string](p), Thought: p.Kind == event.PartReasoning}
 	switch p.Kind {
 	case event.PartCall:
-		encoded.Call = &function{ID: p.Call.ID, Name: p.Call.Name, Args: json.RawMessage(p.Call.Args)}
+		encoded.Call = &function{ID: f.callID(p.Call), Name: p.Call.Name, Args: json.RawMessage(p.Call.Args)}
 	case event.PartImage:
 		encoded.Image = &blob{p.Image.MediaType, p.Image.Data}
 	default:

@@ -14,17 +14,24 @@ type streamEvent struct {
 	Index int    `json:"index"`
 	Block *block `json:"content_block"`
 	Delta struct {
-		Text       string `json:"text"`
-		Thinking   string `json:"thinking"`
-		JSON       string `json:"partial_json"`
-		Signature  string `json:"signature"`
-		StopReason string `json:"stop_reason"`
+		Text      string `json:"text"`
+		Thinking  string `json:"thinking"`
+		JSON      string `json:"partial_json"`
+		Signature string `json:"signature"`
+		stop
 	} `json:"delta"`
 	Message struct {
 		Usage usage `json:"usage"`
 	} `json:"message"`
 	Usage usage      `json:"usage"`
 	Error wire.Loose `json:"error"`
+}
+
+type stop struct {
+	Reason  string `json:"stop_reason"`
+	Details struct {
+		Category, Explanation wire.Loose
+	} `json:"stop_details"`
 }
 
 type usage struct {
@@ -44,6 +51,8 @@ type openBlock struct {
 	seal
 	// input stands if no delta brings another.
 	input json.RawMessage
+	// search is set for a step of the provider's tool search.
+	search *block
 }
 
 type decoder struct {
@@ -75,16 +84,35 @@ func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 	case "content_block_stop":
 	case "message_delta":
 		d.count(ev.Usage)
-		return d.finish(ev.Delta.StopReason)
+		return d.finish(ev.Delta.stop)
 	case "message_stop":
 		if !d.finished {
-			return 0, errors.New("it ended with no stop reason")
+			d.closeBlocks()
 		}
 		return wire.Done, nil
 	default:
 		return wire.Ping, nil
 	}
 	return wire.More, nil
+}
+
+func (d *decoder) Whole(data []byte) (wire.Progress, error) {
+	var m struct {
+		stop
+		Content []*block
+		Usage   usage
+	}
+	if err := json.Unmarshal(data, &m); err != nil || m.Content == nil {
+		return wire.Ping, err
+	}
+	for i, b := range m.Content {
+		if err := d.start(&streamEvent{Index: i, Block: b}); err != nil {
+			return 0, err
+		}
+	}
+	d.count(m.Usage)
+	m.Reason = cmp.Or(m.Reason, "end_turn")
+	return d.finish(m.stop)
 }
 
 func (d *decoder) start(ev *streamEvent) error {
@@ -107,6 +135,8 @@ func (d *decoder) start(ev *streamEvent) error {
 	case "tool_use":
 		b.Part, b.input = d.Add(event.PartCall), ev.Block.Input
 		b.Call = event.Call{ID: ev.Block.ID, Name: ev.Block.Name}
+	case "server_tool_use", "tool_search_tool_result":
+		b.Part, b.search = d.Add(event.PartOpaque), ev.Block
 	}
 	return nil
 }
@@ -131,20 +161,40 @@ func (d *decoder) count(u usage) {
 	d.usage, d.Usage = u, u.total()
 }
 
-func (d *decoder) finish(reason string) (wire.Progress, error) {
-	switch reason {
+func (d *decoder) finish(s stop) (wire.Progress, error) {
+	switch s.Reason {
 	case "":
 		return wire.More, nil
 	case "server_timeout", "schema_enforcement_failed":
-		return 0, wire.Ended(reason)
-	case "max_tokens", "model_context_window_exceeded":
+		return 0, wire.Ended(s.Reason)
+	// A paused reply is unfinished too, and must not pass for an answer.
+	case "max_tokens", "model_context_window_exceeded", "pause_turn":
 		d.Stop = event.StopLength
 	case "refusal":
-		d.Stop = event.StopRefusal
+		d.Stop, d.StopDetail = event.StopRefusal, string(cmp.Or(s.Details.Explanation, s.Details.Category))
+	}
+	d.closeBlocks()
+	return wire.Complete, nil
+}
+
+func (d *decoder) closeBlocks() {
+	answered := map[string]bool{}
+	for _, b := range d.blocks {
+		if b.search != nil && b.search.CallID != "" {
+			answered[b.search.CallID] = true
+		}
 	}
 	for _, b := range d.blocks {
 		switch {
 		case b.Part == nil:
+		case b.search != nil:
+			if b.Body.Len() > 0 && json.Valid([]byte(b.Body.String())) {
+				b.search.Input = json.RawMessage(b.Body.String())
+			}
+			// The provider refuses a search that comes back without its result.
+			if b.Body.Reset(); answered[cmp.Or(b.search.CallID, b.search.ID)] {
+				b.Wire = b.search
+			}
 		case b.Kind == event.PartCall && b.Body.Len() == 0:
 			b.Body.Write(b.input)
 		// Thinking without a seal gets no Wire data, and so is never sent back.
@@ -153,5 +203,4 @@ func (d *decoder) finish(reason string) (wire.Progress, error) {
 		}
 	}
 	d.finished = true
-	return wire.Complete, nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -18,7 +19,8 @@ type format struct{ *wire.Config }
 func New(c *wire.Config) wire.Format { return format{c} }
 
 type request struct {
-	Model        string   `json:"model"`
+	Model        string   `json:"model,omitempty"`
+	Version      string   `json:"anthropic_version,omitempty"`
 	Stream       bool     `json:"stream"`
 	MaxTokens    int      `json:"max_tokens"`
 	Thinking     thinking `json:"thinking,omitzero"`
@@ -43,9 +45,11 @@ type thinking struct {
 }
 
 type tool struct {
+	Type        string          `json:"type,omitempty"`
 	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"input_schema"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"input_schema,omitempty"`
+	Deferred    bool            `json:"defer_loading,omitempty"`
 	Cache       typed           `json:"cache_control,omitzero"`
 }
 
@@ -64,7 +68,7 @@ type block struct {
 	Name   string          `json:"name,omitempty"`
 	Input  json.RawMessage `json:"input,omitempty"`
 	CallID string          `json:"tool_use_id,omitempty"`
-	// Content is a string or a list of blocks.
+	// Content is a string, a list of blocks, or what a tool search found.
 	Content any     `json:"content,omitempty"`
 	IsError bool    `json:"is_error,omitempty"`
 	Source  *source `json:"source,omitempty"`
@@ -89,44 +93,65 @@ const (
 
 func (f format) Route(req wire.Request) (string, http.Header) {
 	header := http.Header{}
-	header.Set("Anthropic-Version", cmp.Or(f.Version, compatibleVersion))
 	if req.Compact || len(req.Sealed) > 0 {
 		header.Set("Anthropic-Beta", compactionBeta)
 	}
+	if f.Vertex {
+		return "models/" + url.PathEscape(f.Model) + ":streamRawPredict", header
+	}
+	header.Set("Anthropic-Version", cmp.Or(f.Version, compatibleVersion))
 	return "messages", header
 }
 
 func (f format) Head(req wire.Request) any {
 	r := request{Model: f.Model, Stream: !req.Compact, MaxTokens: req.MaxOutput, Thinking: f.thinking(req), Messages: []sealed{}}
+	if f.Vertex {
+		r.Model, r.Version = "", f.Version
+	}
 	if req.Compact {
 		r.Compaction.Type = "summarize"
 	}
 	if len(req.Sealed) > 0 {
 		r.Messages = append(r.Messages, sealed{llm.Assistant, req.Sealed})
 	}
-	r.OutputConfig.Effort = f.Effort
-	for _, t := range req.Tools {
-		r.Tools = append(r.Tools, tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
-	}
-	if len(r.Tools) > 0 {
-		r.Tools[len(r.Tools)-1].Cache.Type = "ephemeral"
-	}
+	r.OutputConfig.Effort = wire.Optional(f.Config, "output_config.effort", f.Effort)
+	r.Tools = f.tools(req.Tools)
 	if req.NoTools {
 		r.ToolChoice.Type = "none"
 	}
 	if req.System != "" {
-		r.System = []block{{Type: "text", Text: req.System, Cache: typed{"ephemeral"}}}
+		r.System = []block{{Type: "text", Text: req.System, Cache: f.cache()}}
 	}
 	return r
+}
+
+func (f format) cache() typed { return wire.Optional(f.Config, "cache_control", typed{"ephemeral"}) }
+
+// tools marks the last one that is not deferred for the cache.
+func (f format) tools(specs []event.ToolSpec) (tools []tool) {
+	defers, last := f.Defers(specs), -1
+	for i, t := range specs {
+		tools = append(tools, tool{Name: t.Name, Description: t.Description, Schema: t.Schema, Deferred: defers && t.Deferred})
+		if !tools[i].Deferred {
+			last = i
+		}
+	}
+	if last >= 0 {
+		tools[last].Cache = f.cache()
+	}
+	if defers {
+		tools = append(tools, tool{Type: "tool_search_tool_bm25_20251119", Name: "tool_search_tool_bm25"})
+	}
+	return tools
 }
 
 func (f format) thinking(req wire.Request) thinking {
 	budget := min(req.MaxOutput/2, maxBudget)
 	switch {
-	case f.Reasoning != wire.Reasons:
+	case f.Reasoning != wire.Reasons || !f.Sends("thinking"):
 		return thinking{}
 	case f.Adaptive:
-		return thinking{Type: "adaptive", Display: "summarized"}
+		return thinking{Type: "adaptive", Display: wire.Optional(f.Config, "thinking.display", "summarized")}
 	case budget < minBudget || beganWithoutThinking(req.Messages):
 		return thinking{}
 	}
@@ -181,7 +206,10 @@ func partBlock(p event.Part) block {
 	case event.PartReasoning:
 		return block{Type: "thinking", Thinking: &p.Text, seal: wire.Kept[seal](p)}
 	case event.PartOpaque:
-		return block{Type: "redacted_thinking", seal: wire.Kept[seal](p)}
+		// Redacted thinking keeps only its seal, and a step of a tool search its whole block.
+		kept := wire.Kept[block](p)
+		kept.Type = cmp.Or(kept.Type, "redacted_thinking")
+		return kept
 	case event.PartCall:
 		return block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Args)}
 	case event.PartImage:

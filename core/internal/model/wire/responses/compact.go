@@ -10,7 +10,10 @@ import (
 // compactRequest leaves out the fields of a request that only a reply takes.
 type compactRequest struct {
 	Model        string            `json:"model"`
+	Reasoning    reasoning         `json:"reasoning,omitzero"`
+	CacheKey     string            `json:"prompt_cache_key,omitempty"`
 	Instructions string            `json:"instructions,omitempty"`
+	Tools        []tool            `json:"tools,omitempty"`
 	Input        []json.RawMessage `json:"input"`
 }
 

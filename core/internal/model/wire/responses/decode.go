@@ -80,6 +80,16 @@ func (d *decoder) Decode(data []byte) (wire.Progress, error) {
 	return wire.More, nil
 }
 
+func (d *decoder) Whole(data []byte) (wire.Progress, error) {
+	var r response
+	if err := json.Unmarshal(data, &r); err != nil || r.Output == nil {
+		return wire.Ping, err
+	}
+	err := d.finish("", &r)
+	d.ShowAll()
+	return wire.Done, err
+}
+
 func (d *decoder) finish(how string, r *response) error {
 	r.Usage.Record(d.Draft)
 	if r.Store != "false" {

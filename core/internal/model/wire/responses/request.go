@@ -17,16 +17,13 @@ type format struct{ *wire.Config }
 func New(c *wire.Config) wire.Format { return format{c} }
 
 type request struct {
-	Model     string   `json:"model"`
-	Stream    bool     `json:"stream"`
-	Store     bool     `json:"store"`
-	Previous  string   `json:"previous_response_id,omitempty"`
-	Include   []string `json:"include,omitempty"`
-	MaxOutput int      `json:"max_output_tokens,omitempty"`
-	Reasoning struct {
-		Effort  string `json:"effort,omitempty"`
-		Summary string `json:"summary"`
-	} `json:"reasoning,omitzero"`
+	Model        string            `json:"model"`
+	Stream       bool              `json:"stream"`
+	Store        *bool             `json:"store,omitempty"`
+	Previous     string            `json:"previous_response_id,omitempty"`
+	Include      []string          `json:"include,omitempty"`
+	MaxOutput    int               `json:"max_output_tokens,omitempty"`
+	Reasoning    reasoning         `json:"reasoning,omitzero"`
 	CacheKey     string            `json:"prompt_cache_key,omitempty"`
 	Instructions string            `json:"instructions,omitempty"`
 	Tools        []tool            `json:"tools,omitempty"`
@@ -34,10 +31,16 @@ type request struct {
 	Input        []json.RawMessage `json:"input"`
 }
 
+type reasoning struct {
+	Effort  string `json:"effort,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
 type tool struct {
 	Type        string          `json:"type"`
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
+	Name        string          `json:"name,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Deferred    bool            `json:"defer_loading,omitempty"`
 	Parameters  json.RawMessage `json:"parameters,omitempty"`
 	Strict      *bool           `json:"strict,omitempty"`
 	Format      grammar         `json:"format,omitzero"`
@@ -67,6 +70,8 @@ type label struct {
 	// ID names the item, which is not the same as a call's ID.
 	ID    string `json:"id,omitempty"`
 	Phase string `json:"phase,omitempty"`
+	// Namespace is set on a call of a tool that the provider's search found.
+	Namespace string `json:"namespace,omitempty"`
 }
 
 type piece struct {
@@ -74,6 +79,7 @@ type piece struct {
 	Text    string `json:"text,omitempty"`
 	Refusal string `json:"refusal,omitempty"`
 	Image   string `json:"image_url,omitempty"`
+	Detail  string `json:"detail,omitempty"`
 }
 
 // freeform is the arguments of a call to a custom tool.
@@ -93,31 +99,43 @@ func (f format) Head(req wire.Request) any {
 	if req.Previous == "" {
 		input = append(input, req.Sealed...)
 	}
-	if req.Compact {
-		return compactRequest{f.Model, req.System, input}
-	}
 	r := request{
-		Model: f.Model, Stream: true, Store: f.Chain, Previous: req.Previous,
-		MaxOutput: req.MaxOutput, CacheKey: req.CacheKey, Instructions: req.System, Input: input,
-	}
-	if f.Reasoning != wire.CannotReason {
-		r.Include = []string{"reasoning.encrypted_content"}
+		Model: f.Model, Stream: true, Previous: req.Previous, Instructions: req.System, Tools: f.tools(req.Tools), Input: input,
+		CacheKey: wire.Optional(f.Config, "prompt_cache_key", req.CacheKey),
 	}
 	if f.Reasoning == wire.Reasons {
-		r.Reasoning.Effort, r.Reasoning.Summary = f.Effort, "auto"
+		r.Reasoning = reasoning{wire.Optional(f.Config, "reasoning.effort", f.Effort), wire.Optional(f.Config, "reasoning.summary", "auto")}
 	}
-	for _, t := range req.Tools {
-		if f.Freeform && t.Grammar != "" {
-			r.Tools = append(r.Tools, tool{Type: "custom", Name: t.Name, Description: t.Description, Format: grammar{"grammar", "lark", t.Grammar}})
-			continue
-		}
-		// Left strict, every optional argument would become required.
-		r.Tools = append(r.Tools, tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Schema, Strict: new(false)})
+	if req.Compact {
+		return compactRequest{r.Model, r.Reasoning, r.CacheKey, r.Instructions, r.Tools, r.Input}
+	}
+	r.Store = wire.Optional(f.Config, "store", new(f.Chain))
+	r.MaxOutput = wire.Optional(f.Config, "max_output_tokens", req.MaxOutput)
+	if f.Reasoning != wire.CannotReason && f.Sends("include") {
+		r.Include = []string{"reasoning.encrypted_content"}
 	}
 	if req.NoTools {
 		r.ToolChoice = "none"
 	}
 	return r
+}
+
+func (f format) tools(specs []event.ToolSpec) (tools []tool) {
+	defers := f.Defers(specs)
+	for _, t := range specs {
+		next := tool{Type: "function", Name: t.Name, Description: t.Description, Deferred: defers && t.Deferred}
+		if f.Freeform && t.Grammar != "" {
+			next.Type, next.Format = "custom", grammar{"grammar", "lark", t.Grammar}
+		} else {
+			// Left strict, every optional argument would become required.
+			next.Parameters, next.Strict = t.Schema, wire.Optional(f.Config, "strict", new(false))
+		}
+		tools = append(tools, next)
+	}
+	if defers {
+		tools = append(tools, tool{Type: "tool_search"})
+	}
+	return tools
 }
 
 func (f format) Items(m *llm.Message) []any {
@@ -131,7 +149,7 @@ func (f format) Items(m *llm.Message) []any {
 	var content []piece
 	for _, p := range m.Parts {
 		if p.Image != nil {
-			content = append(content, imagePiece(*p.Image))
+			content = append(content, f.image(*p.Image))
 		} else {
 			content = append(content, piece{Type: "input_text", Text: p.Text})
 		}
@@ -142,8 +160,8 @@ func (f format) Items(m *llm.Message) []any {
 	return items
 }
 
-func imagePiece(image event.Image) piece {
-	return piece{Type: "input_image", Image: wire.DataURL(image)}
+func (f format) image(image event.Image) piece {
+	return piece{Type: "input_image", Image: wire.DataURL(image), Detail: wire.Optional(f.Config, "detail", "auto")}
 }
 
 func (f format) result(r llm.Result) item {
@@ -154,7 +172,7 @@ func (f format) result(r llm.Result) item {
 	if len(r.Images) > 0 {
 		pieces := []piece{{Type: "input_text", Text: r.Text}}
 		for _, image := range r.Images {
-			pieces = append(pieces, imagePiece(image))
+			pieces = append(pieces, f.image(image))
 		}
 		result.Output = pieces
 	}
@@ -183,6 +201,7 @@ func (f format) assistant(parts []event.Part) []any {
 		if next.label = wire.Kept[label](p); !reasoned {
 			next.ID = ""
 		}
+		next.Phase = wire.Optional(f.Config, "phase", next.Phase)
 		items = append(items, next)
 		followed = len(items)
 	}

@@ -1,0 +1,27 @@
+package event
+
+import (
+	"cmp"
+	"slices"
+)
+
+// LeftOut is what a provider has refused, and requests to that model go without.
+type LeftOut struct {
+	// Fields are optional fields of a request.
+	Fields []string `json:"fields,omitempty"`
+	// Tools are the names of tools whose declarations were refused.
+	Tools []string `json:"tools,omitempty"`
+	// Parts identify images, texts, calls and results of the conversation.
+	Parts []string `json:"parts,omitempty"`
+	// MaxOutput, unless 0, is the highest output limit that is taken.
+	MaxOutput int `json:"max_output,omitempty"`
+}
+
+// IsZero reports whether nothing is left out.
+func (l LeftOut) IsZero() bool { return len(l.Fields)+len(l.Tools)+len(l.Parts)+l.MaxOutput == 0 }
+
+// With returns all that l and more leave out. It changes neither.
+func (l LeftOut) With(more LeftOut) LeftOut {
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	return LeftOut{union(l.Fields, more.Fields), union(l.Tools, more.Tools), union(l.Parts, more.Parts), cmp.Or(more.MaxOutput, l.MaxOutput)}
+}
