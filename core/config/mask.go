@@ -17,10 +17,10 @@ func (s Settings) masked() Settings {
 		s.MCP.Providers[i] = server.masked(func(string) bool { return true })
 	}
 	for i, p := range s.CustomProviders {
-		s.CustomProviders[i].BaseURL = publicPart(p.BaseURL)
+		s.CustomProviders[i].BaseURL, s.CustomProviders[i].Access = publicPart(p.BaseURL), p.masked()
 	}
 	for name, o := range s.ProviderOverrides {
-		o.BaseURL = publicPart(o.BaseURL)
+		o.BaseURL, o.Access = publicPart(o.BaseURL), o.masked()
 		s.ProviderOverrides[name] = o
 	}
 	return s

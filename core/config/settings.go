@@ -55,7 +55,7 @@ type Agent struct {
 
 // Harness holds the limits of the loop.
 type Harness struct {
-	MaxBudgetUSD                  float64      `toml:"max_budget_usd" default:"0" min:"0" zero:"unlimited" workspace:"lower" doc:"The cost in US dollars at which a session stops, if the model's prices are known."`
+	MaxBudgetUSD                  float64      `toml:"max_budget_usd" default:"0" min:"0" zero:"unlimited" workspace:"lower" doc:"The cost in US dollars at which a session stops. It needs the model's prices."`
 	MaxParallelToolCalls          int          `toml:"max_parallel_tool_calls" default:"16" min:"1" max:"1024" workspace:"lower" doc:"How many read-only calls run at once."`
 	MaxToolCallsPerTurn           int          `toml:"max_tool_calls_per_turn" default:"0" min:"0" zero:"unlimited" workspace:"lower" doc:"How many calls a turn may run, waits aside."`
 	MaxToolWallClockSecs          int          `toml:"max_tool_wall_clock_secs" default:"0" min:"0" max:"31536000" zero:"unlimited" workspace:"lower" doc:"How long a turn's calls may take in all, waits aside. Unset, plan mode allows 600."`
@@ -121,36 +121,6 @@ type Update struct {
 	Channel             string `toml:"channel" default:"stable" oneof:"stable beta" doc:"With beta, prereleases count too."`
 	DownloadTimeoutSecs int    `toml:"download_timeout_secs" default:"300" min:"1" max:"86400" doc:"How long a download may take."`
 	CheckIntervalHours  int    `toml:"check_interval_hours" default:"24" min:"0" max:"87600" doc:"How often an interactive start looks for a release; 0 is never."`
-}
-
-// CustomProvider is a server that vtcode has no built-in row for.
-type CustomProvider struct {
-	Name      string   `toml:"name" doc:"The name to give as the provider."`
-	BaseURL   string   `toml:"base_url" doc:"The API's address, such as https://llm.example.com/v1."`
-	APIKeyEnv string   `toml:"api_key_env" doc:"The name of the variable that holds the key. Unset, no key is sent."`
-	Model     string   `toml:"model" doc:"The default model."`
-	Models    []string `toml:"models" doc:"More models that can be chosen."`
-	Profile
-	Profiles map[string]Profile `toml:"profiles" doc:"What differs for the model with this ID."`
-}
-
-// Profile says what a custom model can do. An unset field falls back to the
-// provider's, then to the default.
-type Profile struct {
-	APIFormat               string `toml:"api_format" oneof:"openai-chat openai-responses anthropic-messages gemini" doc:"The wire format; openai-chat unless set."`
-	ContextWindow           int    `toml:"context_window" min:"1" doc:"The context window in tokens; 128000 unless set."`
-	SupportsTools           *bool  `toml:"supports_tools" doc:"Whether the model calls tools; true unless set."`
-	SupportsImages          *bool  `toml:"supports_images" doc:"Whether the model reads images."`
-	SupportsReasoning       *bool  `toml:"supports_reasoning" doc:"Whether the model reasons."`
-	SupportsReasoningEffort *bool  `toml:"supports_reasoning_effort" doc:"Whether the model takes a reasoning effort."`
-}
-
-// ProviderOverride changes a built-in provider.
-type ProviderOverride struct {
-	BaseURL       string   `toml:"base_url" doc:"The address that requests, and the key, go to."`
-	APIKeyEnv     string   `toml:"api_key_env" doc:"The name of the variable that holds the key."`
-	ContextWindow int      `toml:"context_window" min:"1" doc:"The context window in tokens."`
-	Models        []string `toml:"models" doc:"More models to list."`
 }
 
 // Permissions holds the rules that are tried before an agent's default.

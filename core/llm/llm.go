@@ -59,11 +59,22 @@ type Info struct {
 // Price is in US dollars for a million tokens. The zero Price is unknown.
 type Price struct {
 	Input, Output, CacheRead, CacheWrite float64
+	// Long, if set, holds the prices of a long request.
+	Long Tier
 }
 
-// Cost returns the price of u, billing each token once. Cached tokens with no
+// Tier is the prices of a request with more than Above tokens of input.
+type Tier struct {
+	Above                                int64
+	Input, Output, CacheRead, CacheWrite float64
+}
+
+// Cost returns the price of one request, billing each token once. Cached tokens with no
 // price of their own cost as much as other input.
 func (p Price) Cost(u event.Usage) float64 {
+	if long := p.Long; long.Above > 0 && u.Input > long.Above {
+		p = Price{Input: long.Input, Output: long.Output, CacheRead: long.CacheRead, CacheWrite: long.CacheWrite}
+	}
 	fresh := max(u.Input-u.CachedInput-u.CacheCreation, 0)
 	return (float64(fresh)*p.Input +
 		float64(u.CachedInput)*cmp.Or(p.CacheRead, p.Input) +

@@ -25,7 +25,7 @@ const testKey = "sk-test-0123456789"
 var formats = []event.Format{event.FormatChat, event.FormatResponses, event.FormatMessages, event.FormatGemini}
 
 func choose(s config.Settings) provider.Choice {
-	return provider.Choice{Settings: s, Key: func(string) string { return testKey }}
+	return provider.Choice{Settings: s, Env: []string{}, Key: func(string) string { return testKey }}
 }
 
 func custom(url string, profile config.Profile) config.Settings {
@@ -295,6 +295,9 @@ func TestAHistoryCanMoveThroughEveryBuiltInProvider(t *testing.T) {
 	providers, _ := provider.List(config.Settings{})
 	var history []*llm.Message
 	for _, p := range providers {
+		if p.Name == "vertex" { // which takes no key, and speaks only the formats of others
+			continue
+		}
 		k := newTalk(t, builtIn(p.Name, "", url))
 		if history != nil {
 			k.req.Messages = history

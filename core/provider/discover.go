@@ -79,7 +79,7 @@ func Discover(ctx context.Context, c Choice, cache string, wanted func(Provider)
 			if !yield(p.listing(last.IDs, fresh)) {
 				return
 			}
-			if selected := c.Settings.Agent.Provider; p.custom == nil && !fresh &&
+			if selected := c.Settings.Agent.Provider; p.custom == nil && p.cloud == nil && !fresh &&
 				(strings.EqualFold(p.Name, selected) || p.Local && selected == "" || c.key(&p) != "") {
 				asked = append(asked, p)
 			}

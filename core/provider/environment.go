@@ -60,7 +60,7 @@ func (c Choice) Providers() ([]Provider, error) {
 
 // applyEnvironment changes what the settings leave at its default.
 func (c *Choice) applyEnvironment(p *Provider) {
-	override, vars := c.Settings.ProviderOverrides[p.overriddenAs], p.variables
+	override, vars := p.override, p.variables
 	if address := c.getenv(vars.address); address != "" && override.BaseURL == "" {
 		p.BaseURL, p.addressFrom = address, vars.address
 		if vars.toBaseURL != nil {
@@ -68,13 +68,15 @@ func (c *Choice) applyEnvironment(p *Provider) {
 		}
 	}
 	p.DefaultModel = cmp.Or(c.getenv(vars.model), p.DefaultModel)
+	if p.cloud != nil && p.cloud.defaultModel != nil {
+		p.DefaultModel = cmp.Or(p.cloud.defaultModel(c), p.DefaultModel)
+	}
 	if c.getenv(vars.otherKey) == "" || override.APIKeyEnv != "" {
 		return
 	}
 	// Where both keys are set, the second is most likely a gateway's, and the
 	// first the vendor's. Neither should go to the other's host.
-	toGateway := p.addressFrom != "" || override.BaseURL != ""
-	if toGateway && vars.otherKeyHeader != "" || c.key(p) == "" || c.borrowed(p.KeyVariable) {
+	if p.moved() && vars.otherKeyHeader != "" || c.key(p) == "" || c.borrowed(p.KeyVariable) {
 		p.KeyVariable, p.keyHeader = vars.otherKey, cmp.Or(vars.otherKeyHeader, p.keyHeader)
 	}
 }
@@ -86,8 +88,7 @@ func (c *Choice) borrowed(variable string) bool {
 // checkBorrowedAddress refuses a key from the workspace's .env if that file also
 // names an address for it, since the key would then go to the wrong host.
 func (c *Choice) checkBorrowedAddress(p *Provider) error {
-	moved := p.addressFrom != "" || c.Settings.ProviderOverrides[p.overriddenAs].BaseURL != ""
-	if moved || !c.borrowed(p.KeyVariable) || !c.borrowed(p.variables.address) {
+	if p.moved() || !c.borrowed(p.KeyVariable) || !c.borrowed(p.variables.address) {
 		return nil
 	}
 	return fmt.Errorf("the workspace's .env has %s with %s, but an address is never taken from there: export %[2]s if you trust it",

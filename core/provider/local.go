@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/model/catalog"
 	"github.com/vtcode-go/vtcode/core/internal/model/wire"
 )
 
@@ -33,7 +34,10 @@ const (
 // if id is empty.
 func (p *Provider) discover(ctx context.Context, s *wire.Server, id string) (model wire.Config, notes []string, err error) {
 	listed, err := p.chatModels(ctx, s, listTimeout)
+	meant, isShort := catalog.Meant(id, listed)
 	switch {
+	case isShort && meant != id && meant != id+":latest":
+		id, notes = meant, []string{fmt.Sprintf("%q is taken to mean %s", id, meant)}
 	case err != nil && (id == "" || !s.Reached()):
 		return model, nil, cmp.Or(ctx.Err(), err)
 	case id == "" && len(listed) == 0:
@@ -50,14 +54,14 @@ func (p *Provider) discover(ctx context.Context, s *wire.Server, id string) (mod
 	}
 	model = p.describe(id, served)
 	switch {
-	case served.ContextWindow == 0 && p.window == 0:
+	case served.ContextWindow == 0 && p.override.ContextWindow == 0:
 		notes = append(notes, fmt.Sprintf("%s did not give the window of %q, so %d tokens are assumed; set provider_overrides.%[1]s.context_window to correct that",
 			p.Name, id, model.Window))
 	case served.ContextWindow > 0 && served.ContextWindow < usefulWindow:
 		notes = append(notes, fmt.Sprintf("%q has a window of only %d tokens; %s", id, served.ContextWindow, p.local.widen))
 	}
-	if !model.Tools {
-		notes = append(notes, fmt.Sprintf("%q cannot call tools, so it can answer but not read, edit or run anything", id))
+	if model.TextTools {
+		notes = append(notes, fmt.Sprintf("the chat template of %q has no tools, so they are described in the prompt; a model made for tools will do better", id))
 	}
 	return model, notes, ctx.Err()
 }
@@ -71,9 +75,12 @@ func probeLlamaCpp(ctx context.Context, s *wire.Server, model string) config.Pro
 			Window int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
 		Modalities struct{ Vision bool }
+		Template   struct {
+			Tools *bool `json:"supports_tools"`
+		} `json:"chat_template_caps"`
 	}
 	_ = s.Fetch(ctx, "../props?model="+url.QueryEscape(model), nil, &props)
-	return config.Profile{ContextWindow: props.Settings.Window, SupportsImages: &props.Modalities.Vision}
+	return config.Profile{ContextWindow: props.Settings.Window, SupportsImages: &props.Modalities.Vision, SupportsTools: props.Template.Tools}
 }
 
 type modelQuery struct {

@@ -28,6 +28,12 @@ type Choice struct {
 	// Env is the real environment, without the workspace's .env. If it is nil,
 	// the process's own is used.
 	Env []string
+	// Hide, if set, is told of each secret that does not come from Key, such as
+	// one that a command prints, before it is used.
+	Hide func(secret string)
+	// AnyProvider lets another provider that is set up serve a model which the
+	// named one lacks.
+	AnyProvider bool
 	// EffortRequired makes an effort that the model lacks an error. Otherwise it
 	// is left out with a note.
 	EffortRequired bool
@@ -35,9 +41,16 @@ type Choice struct {
 
 // Open returns the chosen model, and notes that tell the user what was decided
 // for them. It uses the network only to ask a built-in local server about its
-// models. The model is a [Model].
+// models, and Anthropic about a model that the catalog lacks. The model is a [Model].
 func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error) {
-	p, err := c.provider()
+	p, sign, err := c.provider()
+	if err != nil {
+		return nil, nil, err
+	}
+	id, notes, err := c.modelID(p)
+	if err == nil && p.cloud != nil {
+		err = p.cloud.locate(&c, p, p.formatOf(id), p.override.BaseURL)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -45,20 +58,20 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	model, notes, err := c.model(ctx, p, server)
+	model, more, err := c.model(ctx, p, server, id)
 	if err != nil {
 		server.Close()
 		return nil, nil, err
 	}
-	if p.addressFrom != "" {
+	if notes = append(notes, more...); p.addressFrom != "" {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("requests go to %s, since %s is set", server.URL.Host, p.addressFrom))
 	}
-	if c.Settings.Agent.Provider == "" {
-		notes = slices.Insert(notes, 0, fmt.Sprintf("using %s with %s, since %s is set", p.Name, model.Model, p.KeyVariable))
+	if sign != "" {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("using %s with %s, since %s is set", p.Name, model.Model, sign))
 	}
 	model.Chain = c.Settings.Agent.ResponseChaining
 	raw := connect(server, model)
-	return Model{repair.Wrap(markup.Wrap(raw)), raw, server}, notes, nil
+	return Model{repair.Wrap(markup.Wrap(raw)), raw, server, server.URL.Host}, notes, nil
 }
 
 // A Model is one on a provider's server, with the markup in its text read and its calls mended.
@@ -67,6 +80,8 @@ type Model struct {
 	llm.Compactor
 	// Closer closes idle connections. Unlike the model, it holds no conversation.
 	io.Closer
+	// Host is where requests go.
+	Host string
 }
 
 func connect(server *wire.Server, model wire.Config) *wire.Model {
@@ -75,94 +90,29 @@ func connect(server *wire.Server, model wire.Config) *wire.Model {
 	return wire.New(server, model, format.open)
 }
 
-func (c *Choice) provider() (*Provider, error) {
-	list, err := c.Providers()
-	if err != nil {
-		return nil, err
+// modelID returns the ID of the chosen model, which the user may have named in short.
+func (c *Choice) modelID(p *Provider) (id string, notes []string, err error) {
+	id = cmp.Or(c.Settings.Agent.DefaultModel, p.DefaultModel)
+	// A gateway may have names of its own for a vendor's models, and a local server is asked.
+	if meant, ok := catalog.Meant(id, p.ids()); ok && !p.Local && !p.lists(id) && (!p.moved() || !strings.ContainsAny(id, "0123456789")) {
+		return meant, []string{fmt.Sprintf("%q is taken to mean %s", id, meant)}, nil
 	}
-	name := c.Settings.Agent.Provider
-	if name == "" {
-		return c.detect(list[:len(builtIn)])
-	}
-	if i := index(list, name); i >= 0 {
-		return &list[i], nil
-	}
-	return nil, fmt.Errorf("unknown provider %q: set --provider to one of %s", name, names(list))
-}
-
-// detect returns the first provider that has a key, preferring one that is known
-// to serve the chosen model, and then one whose key is the user's own: with the
-// workspace's key, the conversation may go to a stranger's account.
-func (c *Choice) detect(list []Provider) (*Provider, error) {
-	model := c.Settings.Agent.DefaultModel
-	var ranked [4]*Provider // the first of each rank, best first
-	for i, p := range list {
-		if c.key(&p) == "" {
-			continue
-		}
-		rank := 0
-		if _, serves := catalog.Find(p.Name, model); !serves && model != "" {
-			rank += 2
-		}
-		if c.borrowed(p.KeyVariable) {
-			rank++
-		}
-		if ranked[rank] = cmp.Or(ranked[rank], &list[i]); rank == 0 {
-			break
-		}
-	}
-	first := cmp.Or(ranked[:]...)
-	if first == nil {
-		return nil, errors.New(`no provider key found: set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or another ` +
-			`that "vtcode models" lists, or use a local server with --provider ollama, lmstudio or llamacpp`)
-	}
-	return first, nil
-}
-
-func (c *Choice) key(p *Provider) string {
-	if p.KeyVariable == "" {
-		return ""
-	}
-	return strings.TrimSpace(c.Key(p.KeyVariable))
-}
-
-func (c *Choice) server(p *Provider) (*wire.Server, error) {
-	key := c.key(p)
-	switch {
-	case key == "" && p.KeyVariable != "":
-		return nil, fmt.Errorf(`no key for %s: set %s or run "vtcode secret add %[1]s"`, p.Name, p.KeyVariable)
-	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, fmt.Errorf("the key for %s has a space, line break or other stray character in it: set %s to the key alone", p.Name, p.KeyVariable)
-	}
-	if err := c.checkBorrowedAddress(p); err != nil {
-		return nil, err
-	}
-	u, err := p.url()
-	return &wire.Server{
-		Name: p.Name, URL: u, Header: c.vendorHeaders(p), Key: key, KeyAdvice: p.keyAdvice(), KeyHeader: p.keyHeader,
-		Start: p.local.start, Widen: p.local.widen,
-	}, err
-}
-
-func (p *Provider) keyAdvice() string {
-	if p.KeyVariable == "" {
-		return ""
-	}
-	return "check the key in " + p.KeyVariable
-}
-
-func (c *Choice) model(ctx context.Context, p *Provider, server *wire.Server) (model wire.Config, notes []string, err error) {
-	id := cmp.Or(c.Settings.Agent.DefaultModel, p.DefaultModel)
 	if p.custom != nil && !slices.Contains(p.ids(), id) {
-		return model, nil, fmt.Errorf("%s has no model %q: set --model to one of %s, or add it to the provider's models",
-			p.Name, id, strings.Join(p.ids(), ", "))
+		err = fmt.Errorf("%s has no model %q: set --model to one of %s, or add it to the provider's models", p.Name, id, strings.Join(p.ids(), ", "))
 	}
+	return id, nil, err
+}
+
+func (c *Choice) model(ctx context.Context, p *Provider, server *wire.Server, id string) (model wire.Config, notes []string, err error) {
 	if p.Local {
 		if model, notes, err = p.discover(ctx, server, id); err != nil {
 			return model, nil, err
 		}
 	} else {
-		model = p.describe(id, config.Profile{})
+		model, notes = p.describeHosted(ctx, server, id)
+	}
+	if c.Settings.Agent.Harness.MaxBudgetUSD > 0 && model.Price == (llm.Price{}) && !p.Local && !p.reportsCost {
+		return model, nil, fmt.Errorf("the price of %s is unknown, so a budget cannot hold: set input_price and output_price for %s, or remove max_budget_usd", id, p.Name)
 	}
 
 	effort := c.Settings.Agent.ReasoningEffort

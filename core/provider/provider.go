@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/wire"
@@ -37,16 +39,18 @@ type Provider struct {
 	images bool
 	// searchesTools says that the provider has a tool search for its newer models.
 	searchesTools bool
-	local         localServer
+	// reportsCost says that each reply states what it cost.
+	reportsCost bool
+	cloud       *cloud
+	local       localServer
 
 	// addressFrom is the variable that BaseURL came from, if any.
 	addressFrom string
-	// overriddenAs is the provider's name as provider_overrides spells it.
-	overriddenAs string
 
-	window int      // overrides that of every model
-	listed []string // models named in the settings
-	custom *config.CustomProvider
+	override config.ProviderOverride
+	access   config.Access
+	listed   []string // models named in the settings
+	custom   *config.CustomProvider
 }
 
 // List returns the built-in providers with their overrides, then the custom
@@ -58,8 +62,7 @@ func List(s config.Settings) ([]Provider, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("provider_overrides: %q is not a built-in provider; use one of %s", name, names(list))
 		}
-		list[i].overriddenAs = name
-		if err := list[i].override(s.ProviderOverrides[name]); err != nil {
+		if err := list[i].apply(s.ProviderOverrides[name]); err != nil {
 			return nil, fmt.Errorf("provider_overrides.%s: %w", name, err)
 		}
 	}
@@ -105,14 +108,14 @@ func names(list []Provider) string {
 	return strings.Join(all, ", ")
 }
 
-func (p *Provider) override(o config.ProviderOverride) error {
+func (p *Provider) apply(o config.ProviderOverride) error {
 	p.BaseURL, p.KeyVariable = cmp.Or(o.BaseURL, p.BaseURL), cmp.Or(o.APIKeyEnv, p.KeyVariable)
-	p.window, p.listed = o.ContextWindow, o.Models
-	return cmp.Or(p.check(), checkProfile(config.Profile{ContextWindow: o.ContextWindow}))
+	p.override, p.access, p.listed = o, o.Access, o.Models
+	return cmp.Or(p.check(), checkProfile(config.Profile{ContextWindow: o.ContextWindow, APIFormat: o.APIFormat}))
 }
 
 func customProvider(c config.CustomProvider) (Provider, error) {
-	p := Provider{Name: c.Name, KeyVariable: c.APIKeyEnv, BaseURL: c.BaseURL, listed: c.Models, custom: &c}
+	p := Provider{Name: c.Name, KeyVariable: c.APIKeyEnv, BaseURL: c.BaseURL, access: c.Access, listed: c.Models, custom: &c}
 	if p.DefaultModel = c.Model; c.Model == "" && len(c.Models) > 0 {
 		p.DefaultModel = c.Models[0]
 	}
@@ -136,6 +139,9 @@ func (p *Provider) check() error {
 		return err
 	}
 	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+	if name := p.access.APIKeyHeader; name != "" && !httpguts.ValidHeaderFieldName(name) {
+		return errors.New("api_key_header must be the name of a header, such as Authorization")
+	}
 	if strings.Trim(p.KeyVariable, allowed) != "" {
 		return errors.New("api_key_env must be the name of an environment variable, such as CORP_API_KEY, not the key itself")
 	}
@@ -148,6 +154,14 @@ func (p *Provider) url() (*url.URL, error) {
 		return nil, fmt.Errorf("set %s to an http or https address, such as https://llm.example.com/v1", p.addressSetting())
 	}
 	return u, nil
+}
+
+// moved reports whether the user has given the provider another address.
+func (p *Provider) moved() bool { return p.addressFrom != "" || p.override.BaseURL != "" }
+
+// NeedsKey reports whether the provider has no way in but its key.
+func (p Provider) NeedsKey() bool {
+	return p.KeyVariable != "" && p.cloud == nil && p.access.APIKeyCommand == ""
 }
 
 // addressSetting names what a user edits to change the provider's address.

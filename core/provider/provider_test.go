@@ -56,11 +56,11 @@ func TestBadSettingsNameTheirFix(t *testing.T) {
 
 func TestTheProviderIsDetectedFromKeys(t *testing.T) {
 	keys := map[string]string{"OPENAI_API_KEY": " \n", "GEMINI_API_KEY": "g", "ANTHROPIC_API_KEY": "a"}
-	c := provider.Choice{Key: func(variable string) string { return keys[variable] }}
+	c := provider.Choice{Env: []string{}, Key: func(variable string) string { return keys[variable] }}
 	for model, want := range map[string]string{
 		"":               "using anthropic with claude-sonnet-5-5, since ANTHROPIC_API_KEY is set",
 		"gemini-2.5-pro": "using gemini with gemini-2.5-pro",
-		"unlisted":       "using anthropic with unlisted",
+		"flash":          "using gemini with gemini-",
 	} {
 		c.Settings.Agent.DefaultModel = model
 		_, notes := open(t, c)
@@ -162,9 +162,9 @@ func TestEachProviderIsSpokenToInItsDialect(t *testing.T) {
 	for choice, want := range map[string][]string{
 		"openai gpt-5.5 high":                  {`"reasoning":{"effort":"high","summary":"auto"}`, `"type":"custom"`, `"prompt_cache_key":"session"`, `"max_output_tokens":128000`},
 		"openai gpt-4.1":                       {"!reasoning", "!custom"},
-		"xai gpt-5":                            {"!custom", "encrypted_content", "!summary"},
+		"xai other":                            {"!custom", "encrypted_content", "!summary"},
 		"anthropic claude-opus-4-8":            {`{"type":"adaptive","display":"summarized"}`, `"output_config":{"effort":"high"}`, "2026-10-21", "X-Api-Key", "!temperature"},
-		"anthropic claude-sonnet-4-6":          {"adaptive", `"max_tokens":50000`},
+		"anthropic claude-sonnet-4-6":          {"adaptive", `"max_tokens":128000`},
 		"anthropic claude-haiku-4-5":           {`"budget_tokens":16000`, "!effort"},
 		"anthropic claude-opus-4-20250514 low": {"budget_tokens"},
 		"minimax MiniMax-M2.7":                 {"Authorization:[Bearer", "2023-06-01", "!thinking"},

@@ -9,10 +9,15 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/model/wire/responses"
 )
 
+const defaultClaude, defaultGPT, defaultGemini = "claude-sonnet-5-5", "gpt-6.1-sol", "gemini-4-argon"
+
+// anthropicVersion is the version of the API that Anthropic's own SDK asks for.
+const anthropicVersion = "2026-10-21"
+
 // builtIn is in the order in which keys are looked for.
 var builtIn = []Provider{{
 	Name: "openai", KeyVariable: "OPENAI_API_KEY", BaseURL: "https://api.openai.com/v1",
-	DefaultModel: "gpt-6.1-sol", format: event.FormatResponses, images: true, searchesTools: true,
+	DefaultModel: defaultGPT, format: event.FormatResponses, images: true, searchesTools: true,
 	quirks: wire.Quirks{Freeform: true, Compacts: true},
 	variables: vendorVariables{
 		address: "OPENAI_BASE_URL", headerLines: "OPENAI_CUSTOM_HEADERS",
@@ -20,8 +25,8 @@ var builtIn = []Provider{{
 	},
 }, {
 	Name: "anthropic", KeyVariable: "ANTHROPIC_API_KEY", BaseURL: "https://api.anthropic.com/v1",
-	DefaultModel: "claude-sonnet-5-5", format: event.FormatMessages, images: true, searchesTools: true,
-	quirks: wire.Quirks{Version: "2026-10-21", Compacts: true},
+	DefaultModel: defaultClaude, format: event.FormatMessages, images: true, searchesTools: true,
+	quirks: wire.Quirks{Version: anthropicVersion, Compacts: true},
 	variables: vendorVariables{
 		address: "ANTHROPIC_BASE_URL", toBaseURL: under("/v1"), model: "ANTHROPIC_MODEL",
 		otherKey: "ANTHROPIC_AUTH_TOKEN", otherKeyHeader: wire.BearerHeader,
@@ -29,7 +34,7 @@ var builtIn = []Provider{{
 	},
 }, {
 	Name: "gemini", KeyVariable: "GEMINI_API_KEY", BaseURL: "https://generativelanguage.googleapis.com/v1beta",
-	DefaultModel: "gemini-4-argon", format: event.FormatGemini, images: true,
+	DefaultModel: defaultGemini, format: event.FormatGemini, images: true,
 	quirks:    wire.Quirks{FreeModel: "gemini-3.8-flash"},
 	variables: vendorVariables{address: "GOOGLE_GEMINI_BASE_URL", toBaseURL: under("/v1beta"), otherKey: "GOOGLE_API_KEY"},
 }, {
@@ -51,7 +56,7 @@ var builtIn = []Provider{{
 	quirks: wire.Quirks{CompletionLimit: true, Extra: wire.Field{Name: "disable_tool_validation", JSON: "true"}},
 }, {
 	Name: "xai", KeyVariable: "XAI_API_KEY", BaseURL: "https://api.x.ai/v1",
-	DefaultModel: "grok-4.5", format: event.FormatResponses, images: true,
+	DefaultModel: "grok-4.5", format: event.FormatResponses, images: true, reportsCost: true,
 }, {
 	Name: "zai", KeyVariable: "ZAI_API_KEY", BaseURL: "https://api.z.ai/api/paas/v4",
 	DefaultModel: "glm-5.3", format: event.FormatChat,
@@ -61,12 +66,24 @@ var builtIn = []Provider{{
 	DefaultModel: "MiniMax-M2.7", format: event.FormatMessages, keyHeader: wire.BearerHeader,
 }, {
 	Name: "openrouter", KeyVariable: "OPENROUTER_API_KEY", BaseURL: "https://openrouter.ai/api/v1",
-	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,
+	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat, reportsCost: true,
 	quirks: wire.Quirks{NestedEffort: true, CacheKey: true}, claudeCache: wire.Field{Name: "cache_control", JSON: `{"type":"ephemeral"}`},
 }, {
 	Name: "vercel", KeyVariable: "AI_GATEWAY_API_KEY", BaseURL: "https://ai-gateway.vercel.sh/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,
 	quirks: wire.Quirks{NestedEffort: true, Extra: wire.Field{Name: "providerOptions", JSON: `{"gateway":{"caching":"auto"}}`}},
+}, {
+	Name: "bedrock", KeyVariable: "AWS_BEARER_TOKEN_BEDROCK", BaseURL: "https://bedrock-runtime.REGION.amazonaws.com", cloud: &bedrock,
+	DefaultModel: "global.anthropic." + defaultClaude, format: event.FormatResponses, images: true, keyHeader: wire.BearerHeader,
+	quirks: wire.Quirks{Version: anthropicVersion}, variables: vendorVariables{model: "ANTHROPIC_MODEL"},
+}, {
+	Name: "vertex", BaseURL: "https://REGION-aiplatform.googleapis.com", cloud: &vertex,
+	DefaultModel: defaultGemini, format: event.FormatGemini, images: true, keyHeader: wire.BearerHeader,
+	quirks: wire.Quirks{Version: anthropicVersion, Vertex: true},
+}, {
+	Name: "azure", KeyVariable: azureKey, BaseURL: "https://RESOURCE.openai.azure.com", cloud: &azure,
+	DefaultModel: defaultGPT, format: event.FormatResponses, images: true,
+	quirks: wire.Quirks{Version: anthropicVersion, Freeform: true}, variables: vendorVariables{otherKey: foundryKey},
 }, {
 	Name: "ollama", BaseURL: "http://localhost:11434/v1", Local: true, format: event.FormatChat,
 	quirks:    wire.Quirks{Alternates: true, IgnoresToolChoice: true},
@@ -108,12 +125,12 @@ var formats = []wireFormat{
 type family []string
 
 var (
-	patchTrained = family{"gpt-[5-9]*", "gpt-4.1*", "gpt-oss*", "o[34]*", "codex*"}
+	patchTrained = family{"gpt-[5-9]*", "*openai.gpt-*", "gpt-4.1*", "gpt-oss*", "o[34]*", "codex*"}
 	customTools  = family{"gpt-[5-9]*"}
 	compacting   = family{"gpt-[5-9]*"} // beside Claude from 4.6
 	claude       = family{"*claude*"}
 	// Claude before 4.6 takes a thinking budget and nothing else.
-	budgetedClaude = family{"*claude-3*", "*claude-*-4", "*claude-*-4?[015]*", "*claude-*-4-2025*"}
+	budgetedClaude = family{"*claude-3*", "*claude-*-4", "*claude-*-4?[015]*", "*claude-*-4?2025*"}
 	geminiModels   = family{"gemini-*"}
 	// Gemini before 3 takes no images inside a result.
 	oldGemini     = family{"gemini-[12]*", "gemma*"}

@@ -1,6 +1,6 @@
 // Package catalog knows the windows, abilities and prices of hosted models.
 //
-// tools/catalog generates its table from Catwalk (charm.land/catwalk, MIT). The
+// tools/catalog generates its table from the data of Catwalk and pi (both MIT). The
 // table stays text, and only the rows that are asked for are parsed.
 package catalog
 
@@ -90,6 +90,9 @@ func parse(id, fields string) Model {
 		ID: id, Window: int(number(0)), MaxOutput: int(number(1)),
 		Images: f[2] == "true", Reasons: f[3] == "true", Effort: f[5],
 		Price: llm.Price{Input: number(6), Output: number(7), CacheRead: number(8), CacheWrite: number(9)},
+	}
+	if len(f) > 10 {
+		m.Price.Long = llm.Tier{Above: int64(number(10)), Input: number(11), Output: number(12), CacheRead: number(13), CacheWrite: number(14)}
 	}
 	if f[4] != "" {
 		m.Efforts = strings.Split(f[4], ",")

@@ -64,3 +64,17 @@ func (m *Model) List(ctx context.Context) (ids []string, err error) {
 	}
 	return ids, nil
 }
+
+// Limits returns the model's window and output limit as Anthropic's list of models
+// has them. They are 0 if the server does not say.
+func (m *Model) Limits(ctx context.Context) (window, output int) {
+	var entry struct {
+		Window int `json:"max_input_tokens"`
+		Output int `json:"max_tokens"`
+	}
+	_, header := m.format.Route(Request{})
+	if resp, err := m.server.send(ctx, "models/"+url.PathEscape(m.config.Model), header, nil); err == nil {
+		_ = m.server.decode(resp, &entry) // a gateway may answer anything
+	}
+	return entry.Window, entry.Output
+}
