@@ -43,6 +43,8 @@ type Listing struct {
 	Models   []llm.Info
 	// Reachable says that the provider has lately answered with its own list.
 	Reachable bool
+	// Unused says that this is a cloud for which the user has set no variable.
+	Unused bool
 }
 
 // listCache holds the lists by base URL.
@@ -76,7 +78,9 @@ func Discover(ctx context.Context, c Choice, cache string, wanted func(Provider)
 			}
 			last := cached[p.BaseURL]
 			fresh := !p.Local && time.Since(last.Time).Abs() < listLifetime
-			if !yield(p.listing(last.IDs, fresh)) {
+			known := p.listing(last.IDs, fresh)
+			known.Unused = p.cloud != nil && c.sign(&p)+c.switchedOn(p.cloud.switches...) == "" && !strings.EqualFold(p.Name, c.Settings.Agent.Provider)
+			if !yield(known) {
 				return
 			}
 			if selected := c.Settings.Agent.Provider; p.custom == nil && p.cloud == nil && !fresh &&
@@ -131,5 +135,5 @@ func (c *Choice) list(ctx context.Context, p *Provider) ([]string, error) {
 
 func (p Provider) listing(discovered []string, reachable bool) Listing {
 	p.listed = slices.Concat(p.listed, p.ids(), discovered)
-	return Listing{p, p.Models(), reachable}
+	return Listing{Provider: p, Models: p.Models(), Reachable: reachable}
 }

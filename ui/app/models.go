@@ -29,6 +29,8 @@ func (o offer) obstacle() string {
 		return "not running"
 	case o.bridged:
 		return "not signed in"
+	case o.Unused:
+		return "not set up"
 	}
 	return ""
 }
@@ -50,7 +52,7 @@ func (h *host) discover(setup *core.Setup, show func([]offer)) {
 	h.term.Go(func() {
 		bridges := setup.Bridges()
 		for list := range setup.Models(h.ctx) {
-			o := offer{ModelList: list, needsKey: list.Provider.KeyVariable != "" && keySource(setup, list.Provider) == keys.None}
+			o := offer{ModelList: list, needsKey: list.Provider.NeedsKey() && keySource(setup, list.Provider) == keys.None}
 			o.bridged = slices.ContainsFunc(bridges, func(p provider.Provider) bool { return p.Name == list.Provider.Name })
 			h.post(func() {
 				if i := slices.IndexFunc(offers, func(old offer) bool { return old.Provider.Name == o.Provider.Name }); i >= 0 {

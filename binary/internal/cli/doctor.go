@@ -28,15 +28,18 @@ type check struct {
 var checks = []check{{"key", checkKey}, {"sandbox", checkSandbox}, {"git", checkGit}, {"state", checkState}}
 
 func (p *program) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var live bool
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the settings, key, sandbox, Git, state folder and logins",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return p.doctor(cmd.Context()) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return p.doctor(cmd.Context(), live) },
 	}
+	cmd.Flags().BoolVar(&live, "live", false, "also try a reply, a tool, an image and the cache on the provider, for a few cents")
+	return cmd
 }
 
-func (p *program) doctor(ctx context.Context) (result error) {
+func (p *program) doctor(ctx context.Context, live bool) (result error) {
 	show := func(name string, facts []string, err error) {
 		verdict := "pass"
 		if err != nil {
@@ -68,6 +71,9 @@ func (p *program) doctor(ctx context.Context) (result error) {
 			show(bridge.Name, []string{"installed, and not in use", err.Error()}, nil)
 		}
 	}
+	if live {
+		checkLive(ctx, setup, p.Version, show)
+	}
 	return result
 }
 
@@ -77,7 +83,7 @@ func checkKey(ctx context.Context, setup *core.Setup) ([]string, error) {
 		return setup.Keys.Warnings(), err
 	}
 	info := model.Info()
-	ready := fmt.Sprintf("%s is set up for %s; no request was sent to it", info.Provider, info.Model)
+	ready := fmt.Sprintf("%s is set up for %s; \"doctor --live\" tries it", info.Provider, info.Model)
 	return append([]string{ready}, setup.Keys.Warnings()...), model.(io.Closer).Close()
 }
 
