@@ -36,14 +36,14 @@ linters:
             - {pkg: github.com/vtcode-go/vtcode/core/internal/feature, desc: the base imports only the base}
             - {pkg: github.com/vtcode-go/vtcode/core/runloop, desc: the base imports only the base}
         parts:
-          files: ["!$test", "**/core/{provider,compaction,runloop}/**", "**/core/internal/{model,tools}/**"]
+          files: ["!$test", "**/core/{provider,compaction,runloop}/**", "**/core/internal/{model,tools,setup}/**"]
           deny:
             - {pkg: github.com/vtcode-go/vtcode/core/internal/feature, desc: a part knows no feature}
         below-the-edge:
-          files: ["!$test", "**/core/**", "!**/core/{front,testdata}/**"]
+          files: ["!$test", "**/core/**", "!**/core/{unstable,testdata}/**", "!**/core/internal/front/**"]
           deny:
             - {pkg: github.com/vtcode-go/vtcode/core$, desc: only a front end knows the session}
-            - {pkg: github.com/vtcode-go/vtcode/core/front, desc: nothing in core knows a front end}
+            - {pkg: github.com/vtcode-go/vtcode/core/internal/front, desc: nothing in core knows a front end}
             - {pkg: github.com/vtcode-go/vtcode/core/agenttest, desc: the scripted model is for tests}
     gocognit:
       min-complexity: 30

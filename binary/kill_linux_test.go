@@ -18,6 +18,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // killedSteps are the commands of the task's replies. Each writes a number of
@@ -98,12 +99,12 @@ func (v *victim) ledger() []string {
 
 // check compares what ran with the log, and with the history that the model was last sent.
 func (v *victim) check() {
-	setup, err := core.Load(core.Options{Workspace: v.dir, Env: v.env})
+	setup, err := unstable.Load(core.Options{Workspace: v.dir, Env: v.env})
 	if err != nil {
 		v.Fatal(err)
 	}
 	var entries []event.Entry
-	err = setup.Archive().Read(core.Latest, func(all iter.Seq[event.Entry]) { entries = slices.Collect(all) })
+	err = unstable.ArchiveOf(setup).Read(core.Latest, func(all iter.Seq[event.Entry]) { entries = slices.Collect(all) })
 	if err != nil {
 		v.Fatal(err)
 	}

@@ -16,11 +16,12 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
-func (b *bench) loaded() *core.Setup {
+func (b *bench) loaded() *unstable.Setup {
 	b.Helper()
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	return setup
 }
@@ -37,7 +38,7 @@ func (b *bench) saved(message string, replies ...agenttest.Reply) string {
 
 // stateOf returns the path of a session's entry in one of the state's folders.
 func (b *bench) stateOf(folder, id string) string {
-	return filepath.Join(b.loaded().StateDir(), folder, id)
+	return filepath.Join(string(b.loaded().StateDir()), folder, id)
 }
 
 func (b *bench) keeps(folder, id string) bool {
@@ -91,9 +92,9 @@ func TestSessionStaysIfItsSuccessorCannotOpen(t *testing.T) {
 	held := b.saved("held")
 	b.open()
 	b.Resume = ""
-	s := b.open()
+	b.open()
 	refused := func(command, want string) {
-		if err := s.Submit(core.Typed{Text: command}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := b.try(command); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", command, err, want)
 		}
 	}
@@ -121,7 +122,7 @@ func TestOnlySayingSomethingMakesASessionTheNewest(t *testing.T) {
 		b.say("/status")
 		b.close()
 	}
-	if id, err := b.loaded().Archive().Find(core.Latest); id != newer {
+	if id, err := unstable.ArchiveOf(b.loaded()).Find(core.Latest); id != newer {
 		t.Errorf("the newest is %q, %v; want %s", id, err, newer)
 	}
 }
@@ -150,7 +151,7 @@ func TestResumeAfterAKillEndsWhatWasOpen(t *testing.T) {
 
 func TestForkKeepsWhatItSharesUntilItIsDeletedToo(t *testing.T) {
 	b := newBench(t)
-	source, archive := b.saved("flood", shell("seq 100000; touch notes.md")), b.loaded().Archive()
+	source, archive := b.saved("flood", shell("seq 100000; touch notes.md")), unstable.ArchiveOf(b.loaded())
 	fork, err := archive.Fork(source)
 	b.must(err)
 	_, err = archive.Delete(source)
@@ -205,7 +206,7 @@ func TestDeletingASessionTakesItsPlansAndTypedLines(t *testing.T) {
 		return b.Resume
 	}
 	kept, deleted := planned("/plan the first"), planned("/plan the second")
-	_, err := b.loaded().Archive().Delete(deleted)
+	_, err := unstable.ArchiveOf(b.loaded()).Delete(deleted)
 	b.must(err)
 	b.Resume = ""
 	plans, _ := filepath.Glob(b.stateOf("plans", "*"))
@@ -241,14 +242,14 @@ func BenchmarkResume(b *testing.B) {
 			model := &timedModel{Model: agenttest.NewModel(), stop: b.StopTimer}
 			model.About.Window = 1 << 30
 			o := core.Options{Workspace: b.TempDir(), Env: []string{"HOME=" + b.TempDir()}, Model: model, Overrides: []string{"sandbox.mode=off"}}
-			setup, err := core.Load(o)
+			setup, err := unstable.Load(o)
 			if err != nil {
 				b.Fatal(err)
 			}
 			long := longSession(b, setup, steps)
 			for b.Loop() {
 				b.StopTimer()
-				o.Resume, _ = setup.Archive().Fork(long)
+				o.Resume, _ = unstable.ArchiveOf(setup).Fork(long)
 				b.StartTimer()
 				s, err := core.Open(b.Context(), o)
 				if err != nil {
@@ -258,7 +259,7 @@ func BenchmarkResume(b *testing.B) {
 				if _, err := s.Close(); err != nil || end.Final != "Done." {
 					b.Fatal(end, err)
 				}
-				_, _ = setup.Archive().Delete(o.Resume)
+				_, _ = unstable.ArchiveOf(setup).Delete(o.Resume)
 				b.StartTimer()
 			}
 		})
@@ -275,9 +276,9 @@ func (m *timedModel) Stream(context.Context, llm.Request, func(event.Delta)) (ev
 	return event.Reply{Stop: event.StopEnd, Parts: []event.Part{{Kind: event.PartText, Text: "Done."}}}, nil
 }
 
-func longSession(b *testing.B, setup *core.Setup, steps int) string {
+func longSession(b *testing.B, setup *unstable.Setup, steps int) string {
 	id := store.NewID()
-	log, err := store.Folder(filepath.Join(setup.StateDir(), "sessions")).Create(id)
+	log, err := store.Folder(filepath.Join(string(setup.StateDir()), "sessions")).Create(id)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // fifo makes a FIFO, and returns the function that lets its reader go on.
@@ -108,12 +109,12 @@ func TestRewindWaitsForASubagentButNotForAServer(t *testing.T) {
 	b, l := jobBench(t), newLatch()
 	b.fifo("../gate")
 	b.play(cast{"go": {started("cat ../gate"), spawn("work", "background", "true"), l.behind(fine)}, "work": {l.hold(fine)}}).say("go")
-	if err := b.session.Submit(core.Typed{Text: "/rewind"}); !strings.Contains(fmt.Sprint(err), "/jobs stop agent_1") {
+	if err := b.try("/rewind"); !strings.Contains(fmt.Sprint(err), "/jobs stop agent_1") {
 		t.Fatalf("with a subagent running: %v", err)
 	}
 	b.must(b.session.Submit(core.StopJob{ID: "agent_1", Kill: true}))
 	b.awaitJob("agent_1")
-	_, err := b.session.Rewind(core.Rewind{Turn: 1, Conversation: true})
+	_, err := b.session.Rewind(unstable.Rewind{Turn: 1, Conversation: true})
 	b.must(err)
 	b.close()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // A realProgram is Codex or Copilot itself, with a scripted server for a model.
@@ -130,7 +131,7 @@ func (p realProgram) wholeTask(b *bench, server *agenttest.Server) {
 	_, records := b.close()
 
 	original := b.Resume
-	fork, err := b.loaded().Archive().Fork(original)
+	fork, err := unstable.ArchiveOf(b.loaded()).Fork(original)
 	b.must(err)
 	b.Resume = fork
 	server.Add(agenttest.Say("Forked."), agenttest.Say("Unmoved."))
@@ -161,7 +162,7 @@ func (p realProgram) trueClaim(b *bench, server *agenttest.Server) {
 		b.Errorf("ended with %+v", end)
 	}
 	b.attended().open()
-	b.rewind(core.Rewind{Turn: 1, Files: true})
+	b.rewind(unstable.Rewind{Turn: 1, Files: true})
 	b.holds("value.cfg", "41\n")
 }
 

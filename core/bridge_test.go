@@ -18,6 +18,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func TestABrokenBridgeFailsTheTurnWithTheCause(t *testing.T) {
@@ -194,7 +195,7 @@ func TestCancellingABridgeStopsItsCommandsAndKeepsTheThread(t *testing.T) {
 	b.must(err)
 	b.ends(b.say("again"), event.Completed, "Back.")
 	b.mentions(sent(), `turn/interrupt {"threadId":"T","turnId":"U"}`, "thread/resume")
-	b.rewind(core.Rewind{Turn: 1, Files: true, Overwrite: []string{"value.cfg"}}) // no call named it
+	b.rewind(unstable.Rewind{Turn: 1, Files: true, Overwrite: []string{"value.cfg"}}) // no call named it
 	b.holds("value.cfg", "41\n")
 	b.expectCalls("cancelled Run sleep 600")
 }
@@ -262,7 +263,7 @@ func TestAThreadThatNoLongerFitsIsReplacedFromTheLog(t *testing.T) {
 	newest := func() string { return sent()[strings.LastIndex(sent(), "thread/start"):] }
 	b.say("keep this")
 	b.say("a regret")
-	b.rewind(core.Rewind{Turn: 2, Conversation: true})
+	b.rewind(unstable.Rewind{Turn: 2, Conversation: true})
 	b.say("after the rewind")
 	b.mentions(newest(), "user: keep this", "!a regret")
 	b.close()
@@ -374,7 +375,7 @@ func TestABridgesThreadIsResumedAndAForkGetsACopy(t *testing.T) {
 		b.mentions(sent(), c.opened, `":"`+b.Workspace+`"`, "!"+c.fork)
 		b.mentions(request(c.resume), c.thread)
 		var err error
-		b.Resume, err = b.loaded().Archive().Fork(b.Resume)
+		b.Resume, err = unstable.ArchiveOf(b.loaded()).Fork(b.Resume)
 		b.must(err)
 		b.ends(b.say("three"), event.Completed, "Yes.")
 		b.mentions(request(c.fork), c.thread)

@@ -17,6 +17,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 	"github.com/vtcode-go/vtcode/core/sandbox"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 const gateOff = "agent.harness.verification.enabled=false"
@@ -50,8 +51,8 @@ func (b *bench) expectChanges(records []event.Record, want ...string) {
 	}
 }
 
-func (b *bench) setup() *core.Setup {
-	setup, err := core.Load(b.Options)
+func (b *bench) setup() *unstable.Setup {
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	return setup
 }
@@ -92,7 +93,7 @@ func TestInspectionsLeaveNoCopies(t *testing.T) {
 	b.write("a.c", "")
 	b.say("go")
 	b.close()
-	if _, err := os.Stat(filepath.Join(b.setup().StateDir(), "snapshots")); err == nil {
+	if _, err := os.Stat(filepath.Join(string(b.setup().StateDir()), "snapshots")); err == nil {
 		t.Error("the store of snapshots remains")
 	}
 }
@@ -171,7 +172,7 @@ func TestResumeFindsWhatAKilledCommandChanged(t *testing.T) {
 	b.killDuring("echo new >a.c")
 
 	b.open()
-	b.rewind(core.Rewind{Turn: 1, Files: true, Overwrite: []string{"a.c"}})
+	b.rewind(unstable.Rewind{Turn: 1, Files: true, Overwrite: []string{"a.c"}})
 	_, records := b.close()
 	b.expectChanges(records, ": update a.c", ": update a.c")
 	b.holds("a.c", "old")

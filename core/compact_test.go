@@ -17,6 +17,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/tool"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 const firstInstruction = "Count the beans, and never touch jar 7."
@@ -335,7 +336,7 @@ func TestAResumedSessionKeepsItsRequestsAndItsWindow(t *testing.T) {
 func TestRewindFollowsCompactions(t *testing.T) {
 	b := jarBench(t, 128_000)
 	rewind := func(turn int) agenttest.Request {
-		_, err := b.session.Rewind(core.Rewind{Turn: turn, Conversation: true})
+		_, err := b.session.Rewind(unstable.Rewind{Turn: turn, Conversation: true})
 		b.must(err)
 		return b.next()
 	}
@@ -469,7 +470,7 @@ func TestRandomSessionsStayValidAndKeepTheRequest(t *testing.T) {
 			case 1:
 				b.close()
 			case 2:
-				_, err := b.session.Rewind(core.Rewind{Turn: turn, Conversation: true})
+				_, err := b.session.Rewind(unstable.Rewind{Turn: turn, Conversation: true})
 				b.must(err)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/trust"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // hook adds one of the user's own hooks.
@@ -137,12 +137,12 @@ func TestAWorkspaceHookRunsOnlyAsApproved(t *testing.T) {
 	b.say("unapproved")
 	closeSession()
 
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	if held := setup.Config.Held; len(held.Lines) != 1 || !strings.Contains(held.Lines[0], long) {
 		t.Fatalf("the approval shows %q", held.Lines)
 	}
-	b.must(setup.Remember(func(r *trust.Record) { r.Approved = setup.Config.Held.Digest }))
+	b.must(setup.Remember(func(r *unstable.Trust) { r.Approved = setup.Config.Held.Digest }))
 	b.say("approved")
 
 	configure("printf x >>../ran")

@@ -26,6 +26,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 	"github.com/vtcode-go/vtcode/core/sandbox"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // These tests play a seeded, hostile model against subagents, jobs, hooks,
@@ -163,7 +164,7 @@ type hostileRun struct {
 	choices  *rand.Rand
 	features []hostileFeature
 	requests int
-	current  *core.Session
+	current  *unstable.Session
 	// rewound are the marks of the messages that the conversation has lost.
 	rewound []string
 }
@@ -389,7 +390,7 @@ func (h *hostileRun) send(step int) {
 
 // rewindAtRandom goes back to before some message, and may undo that.
 func (h *hostileRun) rewindAtRandom() {
-	points := slices.DeleteFunc(h.session.Checkpoints(), func(c core.Checkpoint) bool { return c.Rewound || h.before[c.Message] == nil })
+	points := slices.DeleteFunc(h.session.Checkpoints(), func(c unstable.Checkpoint) bool { return c.Rewound || h.before[c.Message] == nil })
 	if len(points) == 0 {
 		return
 	}
@@ -398,7 +399,7 @@ func (h *hostileRun) rewindAtRandom() {
 	h.goBack(points[first].Turn, conversation)
 	h.expectFiles(h.before[points[first].Message], "after a rewind to "+points[first].Message)
 	if !maps.Equal(present, h.files()) && h.user.IntN(2) == 0 {
-		h.goBack(core.UndoRestore, conversation)
+		h.goBack(unstable.UndoRestore, conversation)
 		h.expectFiles(present, "after undoing a rewind")
 		return
 	}
@@ -414,7 +415,7 @@ func (h *hostileRun) rewindAtRandom() {
 func (h *hostileRun) goBack(turn int, conversation bool) {
 	preview, err := h.session.PreviewRewind(turn)
 	h.must(err)
-	_, err = h.session.Rewind(core.Rewind{Turn: turn, Files: true, Conversation: conversation, Overwrite: preview.Conflicts})
+	_, err = h.session.Rewind(unstable.Rewind{Turn: turn, Files: true, Conversation: conversation, Overwrite: preview.Conflicts})
 	h.must(err)
 }
 

@@ -2,23 +2,20 @@ package core
 
 import (
 	"cmp"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"context"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/jobs"
+	"github.com/vtcode-go/vtcode/core/internal/feature/permissions"
+	"github.com/vtcode-go/vtcode/core/internal/feature/plan"
+	"github.com/vtcode-go/vtcode/core/internal/feature/sessions"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
-	"github.com/vtcode-go/vtcode/core/trust"
 )
 
-// The limits on what a front end submits.
-const (
-	// MaxPrompt is the size of the longest message, in bytes.
-	MaxPrompt = 16 << 20
-	maxQueued = 16
-)
+// MaxPrompt is the size of the longest message, in bytes.
+const MaxPrompt = attach.MaxText
 
 // An Input is something that a front end tells a session.
 type Input interface{ input() }
@@ -32,9 +29,6 @@ type (
 		// Files are attached: text as read_file shows it, and images as images.
 		Files []string
 		Steer bool
-
-		// origin and id are set for the prompt of a paired web page.
-		origin, id string
 	}
 
 	// Typed is a line that the user typed: a slash command, a shell command
@@ -50,8 +44,19 @@ type (
 	// PlanChoice decides on the plan of the last [event.PlanProposed].
 	PlanChoice struct{ Decision event.PlanDecision }
 
-	// Cancel interrupts the running turn, if there is one.
+	// Cancel interrupts the running turn or command, if there is one.
 	Cancel struct{}
+
+	// Background moves the command that is running, or just starting, to the
+	// background. It is refused if there is none, or if 3 are already there.
+	Background struct{}
+
+	// StopJob ends a job. A command has a second to end by itself, unless Kill
+	// is set. An [event.JobEnded] follows.
+	StopJob struct {
+		ID   string
+		Kill bool
+	}
 )
 
 func (Prompt) input()     {}
@@ -60,122 +65,97 @@ func (Answer) input()     {}
 func (Choices) input()    {}
 func (PlanChoice) input() {}
 func (Cancel) input()     {}
+func (Background) input() {}
+func (StopJob) input()    {}
 
-// Submit hands the session an input, and returns without waiting for the work
-// that it starts. An error means that the input was not taken.
-func (s *Session) Submit(in Input) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.submit(in)
+// Submit hands the session an input, and waits for nothing that the input starts.
+// An error means that it was not taken. A command that is taken and then fails
+// leaves a warning in the log.
+func (s *Session) Submit(in Input) error { return s.submit(in, s.owner.warn) }
+
+// Run submits an input and waits until the session is idle again, cancelling the
+// work if ctx ends. It returns the end of the last turn, or a command's failure.
+func (s *Session) Run(ctx context.Context, in Input) (event.TurnEnded, error) {
+	before := s.host.Log.Seq()
+	failure := make(chan error, 1)
+	if err := s.submit(in, func(err error) { failure <- err }); err != nil {
+		return event.TurnEnded{}, err
+	}
+	defer context.AfterFunc(ctx, s.owner.cancelAll)()
+	s.owner.awaitIdle(context.WithoutCancel(ctx))
+	select {
+	case err := <-failure:
+		return event.TurnEnded{}, err
+	default:
+	}
+	if end, seq := store.Last[event.TurnEnded](s.host.Log); seq > before {
+		return end, nil
+	}
+	return event.TurnEnded{}, nil
 }
 
-func (s *Session) submit(in Input) error {
-	if s.ctx.Err() != nil {
+// Idle waits until the session has nothing running and nothing that it is about to
+// run. It is an error if ctx ends or the session closes first.
+func (s *Session) Idle(ctx context.Context) error {
+	s.owner.awaitIdle(ctx)
+	return cmp.Or(ctx.Err(), s.host.Context().Err())
+}
+
+// Withdraw takes back the newest message that is still queued.
+func (s *Session) Withdraw() (event.UserMessage, bool) { return s.owner.withdrawNewest() }
+
+// submit passes the failure of a command to failed.
+func (s *Session) submit(in Input, failed func(error)) error {
+	h := s.host
+	if h.Context().Err() != nil {
 		return store.ErrClosed
 	}
 	switch in := in.(type) {
 	case Prompt:
 		return s.prompt(in)
 	case Typed:
-		err := s.typed(in)
+		err := s.typed(in, failed)
 		if err == nil {
-			s.rememberPrompt(in.Text)
+			sessions.RememberLine(h, in.Text)
 		}
 		return err
 	case Answer:
-		return s.answer(in)
+		return permissions.Answer(h, event.ApprovalResolved(in))
 	case Choices:
-		return s.loop.Answer(event.QuestionAnswered(in))
+		return h.Loop.Answer(event.QuestionAnswered(in))
 	case PlanChoice:
-		return s.choosePlan(in.Decision)
-	case Background:
-		return s.moveToBackground()
-	case StopJob:
-		return s.stopJob(in)
+		return plan.Choose(h, in.Decision)
 	case Cancel:
-		if s.episode != nil && (s.verifier == nil || !s.verifier.Interrupt()) {
-			s.episode.cancel()
-		}
+		s.owner.Cancel()
+	case Background:
+		return jobs.MoveToBackground(h)
+	case StopJob:
+		return jobs.Stop(h, in.ID, in.Kill)
 	}
 	return nil
 }
 
-func (s *Session) typed(line Typed) error {
-	if s.episode != nil && needsIdle(line.Text) {
-		return s.queueCommand(line.Text)
+func (s *Session) typed(line Typed, failed func(error)) error {
+	name, argument, isCommand := feature.ParseCommand(line.Text)
+	if !isCommand {
+		line.Files = append(line.Files, attach.Mentions(s.host, line.Text)...)
+		return s.prompt(Prompt(line))
 	}
-	if name, argument, ok := parseCommand(line.Text); ok {
-		return s.command(name, argument)
-	}
-	if command, ok := strings.CutPrefix(line.Text, "!"); ok {
-		return s.direct(strings.TrimSpace(command))
-	}
-	line.Files = append(line.Files, s.mentions(line.Text)...)
-	return s.prompt(Prompt(line))
-}
-
-func (s *Session) prompt(p Prompt) error {
-	switch {
-	case strings.TrimSpace(p.Text) == "" && len(p.Images) == 0:
-		return errors.New("the message is empty")
-	case len(p.Text) > MaxPrompt:
-		return fmt.Errorf("the message is over %d MiB; save it in a file and name that", MaxPrompt>>20)
-	}
-	message := event.UserMessage{Text: p.Text, Images: p.Images, Origin: p.origin, QueueID: p.id}
-	if err := s.attach(&message, p.Files); err != nil {
-		return err
-	}
-	if editor := s.editorContext(); editor.Path != "" && p.origin == "" {
-		message.Attachments = append(message.Attachments, editor)
-	}
-	if s.episode == nil && !slices.ContainsFunc(s.queued(), func(q event.MessageQueued) bool { return q.Steer }) {
-		s.begin(message)
-		return nil
-	}
-	message.QueueID = cmp.Or(p.id, rand.Text())
-	if s.episode == nil {
-		// A cancelled turn left steering behind, which the model must read first.
-		defer s.begin() // with no opening, it takes up the queue
-		return s.log.Append(event.MessageQueued{Message: message, Steer: true})
-	}
-	return s.enqueue(event.MessageQueued{Message: message, Steer: p.Steer})
-}
-
-func (s *Session) enqueue(q event.MessageQueued) error {
-	if len(s.queued()) >= maxQueued {
-		return fmt.Errorf("%d messages are already waiting; send this one when they have been read", maxQueued)
-	}
-	return s.log.Append(q)
-}
-
-// Withdraw takes back the newest message that is still queued.
-func (s *Session) Withdraw() (event.UserMessage, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	queued := s.queued()
-	if len(queued) == 0 {
-		return event.UserMessage{}, false
-	}
-	message := queued[len(queued)-1].Message
-	return message, s.log.Append(event.MessageWithdrawn{QueueID: message.QueueID}) == nil
-}
-
-func (s *Session) queued() []event.MessageQueued {
-	return s.overview().inbox.Waiting()
-}
-
-// answer passes a decision to the loop, and saves the rules of an "always".
-func (s *Session) answer(a Answer) error {
-	question, _ := store.Last[event.ApprovalRequested](s.log)
-	if err := s.loop.Resolve(event.ApprovalResolved(a)); err != nil || a.Decision != event.AllowAlways {
-		return err
-	}
-	sources := s.rig.current().Sources
-	err := trust.Update(sources.Dirs, sources.Workspace, func(r *trust.Record) {
-		r.Allow = slices.Compact(slices.Sorted(slices.Values(append(r.Allow, question.Grants...))))
-	})
+	command, err := s.host.FindCommand(name)
 	if err != nil {
-		s.warn("Allowed for this session only: " + err.Error())
+		return err
 	}
-	return nil
+	if command.Expand != nil {
+		return s.prompt(Prompt{Text: command.Expand(argument), Files: attach.Mentions(s.host, argument)})
+	}
+	return s.owner.command(line.Text, command, argument, failed)
+}
+
+// prompt reads the attachments at once, since they must be as the user saw them.
+func (s *Session) prompt(p Prompt) error {
+	message, err := attach.Compose(s.host, event.UserMessage{Text: p.Text, Images: p.Images}, p.Files)
+	if err != nil {
+		return err
+	}
+	return s.owner.Send(message, p.Steer)
 }

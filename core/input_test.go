@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // await returns the next record of type R after the session's opening.
@@ -108,16 +109,20 @@ func TestAModelOrKeyChosenMidTurnServesTheNextRequest(t *testing.T) {
 	b := newBench(t).attended()
 	server := b.served()
 	b.must(func() error {
-		setup, err := core.Load(b.Options)
+		setup, err := unstable.Load(b.Options)
 		b.must(err)
 		return setup.SaveKey("groq", "gsk-first-0123456789")
 	}())
 	first := shell("echo 1")
 	first.Hook = func(context.Context) {
-		if b.session.Submit(core.Typed{Text: "/model other extreme"}) == nil || b.session.Submit(core.Typed{Text: "/model openai:any"}) == nil {
-			t.Error("an effort that does not exist, or a provider with no key, was taken")
+		for _, line := range []string{"/model other extreme", "/model openai:any", "/model other:8b high"} {
+			b.must(b.session.Submit(core.Typed{Text: line}))
 		}
-		b.must(b.session.Submit(core.Typed{Text: "/model other:8b high"}))
+		awaitRecord(b, func(n event.Note) bool { return strings.Contains(n.Text, "goes to other:8b") })
+		warnings := slices.DeleteFunc(only[event.Note](recordsSoFar(t, b.session)), func(n event.Note) bool { return !n.Warning })
+		if len(warnings) != 2 {
+			t.Errorf("an effort that does not exist, or a provider with no key, was taken: %v", warnings)
+		}
 		b.must(b.session.SaveKey("groq", "gsk-second-0123456789"))
 	}
 	server.Add(first, agenttest.Say("Done."))
@@ -138,7 +143,7 @@ func TestDiscoveryAddsWhatAProviderListsAndKeepsIt(t *testing.T) {
 	b := newBench(t)
 	b.served()
 	b.Env = append(b.Env, "GROQ_API_KEY=gsk-0123456789")
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	listed := func() (found []bool) {
 		for list := range setup.Models(t.Context()) {
@@ -167,7 +172,7 @@ func TestFrontEndsCanSeeTheWorkspace(t *testing.T) {
 	if files, err := s.Files(t.Context()); err != nil || !slices.Equal(files, []string{".gitignore", "src/new.go"}) {
 		t.Errorf("the files are %q, %v", files, err)
 	}
-	if repo := s.Repo(t.Context()); repo != (core.Repo{Branch: "trunk", Dirty: true}) {
+	if repo := s.Repo(t.Context()); repo != (unstable.Repo{Branch: "trunk", Dirty: true}) {
 		t.Errorf("the repository is %+v", repo)
 	}
 	if diff, err := s.Diff(t.Context()); err != nil || !strings.Contains(diff, "+package src\n") {

@@ -11,6 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/sandbox"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func TestMain(m *testing.M) {
@@ -26,7 +27,7 @@ type bench struct {
 	home  string
 	model *agenttest.Model
 	// session is the one that open returned last.
-	session *core.Session
+	session *unstable.Session
 }
 
 // newBench returns an unattended bench with the sandbox off.
@@ -85,10 +86,11 @@ func (b *bench) read(name string) string {
 }
 
 // open opens a session, which is closed when the test ends at the latest.
-func (b *bench) open() *core.Session {
+func (b *bench) open() *unstable.Session {
 	b.Helper()
-	s, err := core.Open(b.Context(), b.Options)
+	opened, err := core.Open(b.Context(), b.Options)
 	b.must(err)
+	s := &unstable.Session{Session: opened}
 	b.session = s
 	b.Cleanup(func() { _, _ = s.Close() })
 	return s
@@ -103,6 +105,15 @@ func (b *bench) say(line string) event.TurnEnded {
 	end, err := b.session.Run(b.Context(), core.Typed{Text: line})
 	b.must(err)
 	return end
+}
+
+// try types a command, waits for idle, and returns the command's failure.
+func (b *bench) try(line string) error {
+	if b.session == nil {
+		b.open()
+	}
+	_, err := b.session.Run(b.Context(), core.Typed{Text: line})
+	return err
 }
 
 // close ends the session, checks that its model was sent nothing wrong and has

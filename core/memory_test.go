@@ -13,7 +13,7 @@ import (
 )
 
 func (b *bench) memoryFile() string {
-	return filepath.Join(b.loaded().StateDir(), "memory", "MEMORY.md")
+	return filepath.Join(string(b.loaded().StateDir()), "memory", "MEMORY.md")
 }
 
 func (b *bench) remembered() string {

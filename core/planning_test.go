@@ -11,6 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 const planText = `# Write notes
@@ -170,10 +171,10 @@ func TestApprovalReadsTheFileAndCanBeRetried(t *testing.T) {
 
 func TestAPlanThatCannotBeSavedIsShownButNotReady(t *testing.T) {
 	b := planBench(t, proposal(planText))
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	b.open()
-	b.must(os.WriteFile(filepath.Join(setup.StateDir(), "plans"), nil, 0o600))
+	b.must(os.WriteFile(filepath.Join(string(setup.StateDir()), "plans"), nil, 0o600))
 	if end := b.say("write notes"); end.Outcome != event.Blocked || !strings.Contains(end.Final, planText) {
 		t.Errorf("ended %+v", end)
 	}
@@ -228,7 +229,7 @@ func TestRewindingAnApprovalReturnsToTheWaitingPlan(t *testing.T) {
 	}
 	rewind := func(turn int, want string) {
 		t.Helper()
-		_, err := b.session.Rewind(core.Rewind{Turn: turn, Conversation: true})
+		_, err := b.session.Rewind(unstable.Rewind{Turn: turn, Conversation: true})
 		if agent := b.session.Status().Agent; err != nil || agent != want {
 			t.Fatalf("before turn %d the agent is %s: %v", turn, agent, err)
 		}
@@ -243,9 +244,8 @@ func TestModeCommands(t *testing.T) {
 	b := newBench(t).attended()
 	busy := agenttest.Say("Hello.")
 	busy.Hook = func(context.Context) {
-		if err := b.session.Submit(core.Typed{Text: "/mode"}); err == nil {
-			t.Error("the mode changed during a turn")
-		}
+		b.must(b.session.Submit(core.Typed{Text: "/mode"}))
+		awaitRecord(b, func(n event.Note) bool { return strings.Contains(n.Text, "cannot change during a turn") })
 	}
 	b.model.Add(proposal(planText), proposal(planText), busy)
 	for _, step := range [][2]string{
@@ -269,7 +269,7 @@ func TestAutoNeedsTrust(t *testing.T) {
 	b := planBench(t, proposal(planText))
 	b.say("write notes")
 	for _, in := range []core.Input{core.PlanChoice{Decision: event.PlanSwitchAuto}, core.Typed{Text: "/mode auto"}} {
-		if err := b.session.Submit(in); err == nil || !strings.Contains(err.Error(), "full-auto") {
+		if _, err := b.session.Run(t.Context(), in); err == nil || !strings.Contains(err.Error(), "full-auto") {
 			t.Errorf("%+v: %v", in, err)
 		}
 	}

@@ -14,9 +14,10 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
-func (b *bench) rewind(r core.Rewind) {
+func (b *bench) rewind(r unstable.Rewind) {
 	b.Helper()
 	_, err := b.session.Rewind(r)
 	b.must(err)
@@ -55,14 +56,14 @@ func TestRewindRestoresFilesAfterARestart(t *testing.T) {
 	if err != nil || len(preview.Changes) != 3 || !strings.Contains(preview.Changes[0].Diff, "+1") || preview.Conflicts != nil {
 		t.Errorf("preview: %+v, %v", preview, err)
 	}
-	b.rewind(core.Rewind{Turn: 2, Files: true})
+	b.rewind(unstable.Rewind{Turn: 2, Files: true})
 	b.holds("a.c", "1", "x.log", "(missing)", "mine.c", "mine")
 	if _, err := os.Stat(filepath.Join(b.Workspace, "d")); err == nil {
 		t.Error("the agent's folder is still there")
 	}
-	b.rewind(core.Rewind{Turn: core.UndoRestore, Files: true})
+	b.rewind(unstable.Rewind{Turn: unstable.UndoRestore, Files: true})
 	b.holds("a.c", "2", "x.log", "x", "d/b.c", "\n")
-	b.rewind(core.Rewind{Turn: 1, Files: true, Conversation: true})
+	b.rewind(unstable.Rewind{Turn: 1, Files: true, Conversation: true})
 	b.holds("a.c", "0")
 	if points = b.session.Checkpoints(); !points[0].Rewound || len(points[1].Files) != 3 {
 		t.Errorf("checkpoints: %+v", points)
@@ -81,14 +82,14 @@ func TestRewindThatCannotBeDoneChangesNothing(t *testing.T) {
 	}{
 		"unknown turn": {gateOff, 3, func(*bench) {}},
 		"conflict":     {gateOff, 1, func(b *bench) { b.write("d/b.c", "mine") }},
-		"removed":      {gateOff, 1, func(b *bench) { b.must(os.RemoveAll(filepath.Join(b.setup().StateDir(), "snapshots"))) }},
+		"removed":      {gateOff, 1, func(b *bench) { b.must(os.RemoveAll(filepath.Join(string(b.setup().StateDir()), "snapshots"))) }},
 		"pruned":       {"agent.checkpointing.max_snapshots=1", 1, func(*bench) {}},
 		"off":          {"agent.checkpointing.enabled=false", 2, func(*bench) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := twoTurns(t, tc.setting)
 			tc.spoil(b)
-			if _, err := b.open().Rewind(core.Rewind{Turn: tc.turn, Files: true, Conversation: true}); err == nil {
+			if _, err := b.open().Rewind(unstable.Rewind{Turn: tc.turn, Files: true, Conversation: true}); err == nil {
 				t.Error("no error")
 			}
 			b.holds("a.c", "2", "x.log", "x")
@@ -104,7 +105,7 @@ func TestModelSeesWhatARewindLeaves(t *testing.T) {
 		b := twoTurns(t)
 		b.model.Add(agenttest.Say("Three."))
 		b.open()
-		b.rewind(core.Rewind{Turn: 2, Files: true, Conversation: conversation})
+		b.rewind(unstable.Rewind{Turn: 2, Files: true, Conversation: conversation})
 		b.say("third")
 		requests := b.model.Requests()
 		sent := fmt.Sprint(requests[len(requests)-1].Messages)
@@ -117,11 +118,11 @@ func TestModelSeesWhatARewindLeaves(t *testing.T) {
 
 func TestUndoBringsTheConversationBackAfterARestart(t *testing.T) {
 	b := twoTurns(t)
-	undo := core.Rewind{Turn: core.UndoRestore, Files: true, Conversation: true}
+	undo := unstable.Rewind{Turn: unstable.UndoRestore, Files: true, Conversation: true}
 	if _, err := b.open().Rewind(undo); err == nil {
 		t.Error("there was nothing to undo, and no error")
 	}
-	b.rewind(core.Rewind{Turn: 2, Files: true, Conversation: true})
+	b.rewind(unstable.Rewind{Turn: 2, Files: true, Conversation: true})
 	b.model.Add(agenttest.Say("Astray."))
 	b.say("by mistake")
 	b.close()
@@ -142,7 +143,7 @@ func TestUndoBringsTheConversationBackAfterARestart(t *testing.T) {
 func TestRewindIsRefusedDuringATurn(t *testing.T) {
 	b := newBench(t)
 	b.model.Add(after(func() {
-		if _, err := b.session.Rewind(core.Rewind{Turn: 1, Conversation: true}); err == nil {
+		if _, err := b.session.Rewind(unstable.Rewind{Turn: 1, Conversation: true}); err == nil {
 			t.Error("no error")
 		}
 	}, agenttest.Say("Done.")))
@@ -153,7 +154,7 @@ func TestRestoreIsNotPutDownToARunningCommand(t *testing.T) {
 	b := newBench(t, started("sh -c 'exec sleep 600'"), fine, shell("echo >a.c"), fine, fine)
 	b.say("first")
 	b.say("second")
-	b.rewind(core.Rewind{Turn: 2, Files: true})
+	b.rewind(unstable.Rewind{Turn: 2, Files: true})
 	b.say("third")
 	_, records := b.close()
 	b.expectChanges(records, "call_2: add a.c", ": delete a.c")
@@ -183,7 +184,7 @@ func TestRewindStopsWhatTheRewoundTurnsLeftRunning(t *testing.T) {
 		if typed {
 			b.say("/rewind 2")
 		} else {
-			b.rewind(core.Rewind{Turn: 2, Files: true, Conversation: true, Overwrite: []string{"a.c"}})
+			b.rewind(unstable.Rewind{Turn: 2, Files: true, Conversation: true, Overwrite: []string{"a.c"}})
 		}
 		jobGone()
 		if _, err := os.OpenFile(filepath.Join(b.Workspace, "../held"), os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
@@ -254,7 +255,7 @@ func TestRewindCommandAsks(t *testing.T) {
 
 func TestUnsavedSessionLeavesNoSnapshots(t *testing.T) {
 	b := twoTurns(t, "history.persistence=none")
-	if left, _ := os.ReadDir(filepath.Join(b.setup().StateDir(), "snapshots")); len(left) > 0 {
+	if left, _ := os.ReadDir(filepath.Join(string(b.setup().StateDir()), "snapshots")); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
 }

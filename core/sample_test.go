@@ -14,7 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/recap"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 var writeSample = flag.Bool("write-sample", false, "write the sample session of this log format")
@@ -80,10 +80,10 @@ func resumeSample(t *testing.T, log []byte) {
 	b.must(os.MkdirAll(b.stateOf("sessions", "sample"), 0o700))
 	b.must(os.WriteFile(filepath.Join(b.stateOf("sessions", "sample"), "events.jsonl"), log, 0o600))
 	var entries []event.Entry
-	err := b.loaded().Archive().Read(core.Latest, func(all iter.Seq[event.Entry]) { entries = slices.Collect(all) })
+	err := unstable.ArchiveOf(b.loaded()).Read(core.Latest, func(all iter.Seq[event.Entry]) { entries = slices.Collect(all) })
 	b.must(err)
-	if lines := bytes.Count(log, []byte("\n")); len(entries) != lines || !strings.Contains(recap.Markdown(slices.Values(entries)), "make test passed") {
-		t.Errorf("%d of %d lines were read, as:\n%s", len(entries), lines, recap.Markdown(slices.Values(entries)))
+	if lines := bytes.Count(log, []byte("\n")); len(entries) != lines || !strings.Contains(unstable.Markdown(slices.Values(entries)), "make test passed") {
+		t.Errorf("%d of %d lines were read, as:\n%s", len(entries), lines, unstable.Markdown(slices.Values(entries)))
 	}
 
 	b.Resume = "sample"

@@ -17,6 +17,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/policy"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // A cast has a script for each agent, under the first line of a message to it.
@@ -105,7 +106,7 @@ func TestAChildsWorkCountsForItsParent(t *testing.T) {
 		},
 		"edit": {writeFile("a.c", "x"), shell("touch b.c"), shell("make test"), agenttest.Say("Wrote it.")},
 	}).say("go")
-	b.rewind(core.Rewind{Turn: 1, Files: true})
+	b.rewind(unstable.Rewind{Turn: 1, Files: true})
 	b.holds("a.c", "(missing)", "b.c", "(missing)")
 	end, log := b.close()
 	if got := only[event.Receipt](log)[0].String(); got != "Changed a.c, b.c · make test passed (Makefile)" || end.Usage.Input != 600 || len(only[event.Spent](log)) != 4 {
@@ -179,7 +180,7 @@ func TestACustomAgentHasOnlyItsTools(t *testing.T) {
 	for _, result := range requests[3].Messages[2].Results {
 		failed = append(failed, result.Failed)
 	}
-	if got := fmt.Sprint(requests[2].Tools, requests[4].Tools, failed); got != "[read_file agent mcp__s__tool0] [read_file agent mcp__s__tool0] [true true false]" {
+	if got := fmt.Sprint(requests[2].Tools, requests[4].Tools, failed); got != "[read_file mcp__s__tool0 agent] [read_file mcp__s__tool0 agent] [true true false]" {
 		t.Error(got)
 	}
 }

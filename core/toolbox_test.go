@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // resultOf has the model make one call, and returns what it is told.
@@ -91,13 +91,13 @@ func TestTheFileToolsLeaveKernelFilesToCommands(t *testing.T) {
 
 func TestABadRuleNamesItsFileAndIsNeverSaved(t *testing.T) {
 	b := newBench(t)
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	if _, err := setup.Set("permissions.deny", `["a b("]`, true); err == nil || b.read("vtcode.toml") != "(missing)" {
 		t.Errorf("got %v and %q", err, b.read("vtcode.toml"))
 	}
 	b.write("vtcode.toml", `permissions.ask = ["a b("]`)
-	if _, err := core.Load(b.Options); err == nil || !strings.Contains(err.Error(), `vtcode.toml: permissions.ask: bad rule "a b("`) {
+	if _, err := unstable.Load(b.Options); err == nil || !strings.Contains(err.Error(), `vtcode.toml: permissions.ask: bad rule "a b("`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -115,7 +115,7 @@ func TestTheUsersKeyChoosesTheProviderBeforeDotenvs(t *testing.T) {
 	b := newBench(t)
 	b.Env = append(b.Env, "GROQ_API_KEY=gsk-0123456789")
 	b.write(".env", "OPENAI_API_KEY=sk-0123456789")
-	setup, err := core.Load(b.Options)
+	setup, err := unstable.Load(b.Options)
 	b.must(err)
 	model, _, err := setup.OpenModel(t.Context())
 	b.must(err)

@@ -149,7 +149,7 @@ func TestEveryRequestLeavesThreeQuartersOfTheWindowToItsInput(t *testing.T) {
 func TestAnEffortThatTheNewModelLacksIsDroppedUnlessItWasChosen(t *testing.T) {
 	server := agenttest.NewServer(fine)
 	b := newBench(t).set("agent.reasoning_effort=high").over("openai", 100_000, server)
-	if b.open().Submit(core.Typed{Text: "/model gpt-4.1 high"}) == nil {
+	if b.try("/model gpt-4.1 high") == nil {
 		t.Error("the effort was taken")
 	}
 	b.say("/model gpt-4.1")

@@ -16,6 +16,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 var alwaysDone = agenttest.Reply{Text: "Done.", Forever: true}
@@ -119,7 +120,7 @@ func TestReceiptListsWhatAJobWroteBetweenTurnsButNotARestore(t *testing.T) {
 	open()
 	b.awaitFinal("Noted.")
 	b.must(b.session.Idle(b.Context()))
-	b.rewind(core.Rewind{Turn: 1, Files: true, Overwrite: []string{"late.c"}})
+	b.rewind(unstable.Rewind{Turn: 1, Files: true, Overwrite: []string{"late.c"}})
 	b.say("again")
 	_, log := b.close()
 	if r := only[event.Receipt](log); fmt.Sprint(r[0].ChangedFiles, r[1].ChangedFiles, r[2].ChangedFiles) != "[] [late.c] []" {
@@ -291,7 +292,7 @@ func TestInASessionChangedTestsAreReportedOnce(t *testing.T) {
 
 func TestInASessionASlowSuiteWaitsForTheCommand(t *testing.T) {
 	b := newBench(t, writeFile("a.c", ""), fine).makeProject("true").attended().set(`permissions.allow=["exec_command"]`)
-	slow := smallfile.JSON[[]string]{Path: filepath.Join(b.open().Setup().StateDir(), "slow-suites.json"), Version: 1}
+	slow := smallfile.JSON[[]string]{Path: filepath.Join(string(b.open().Setup().StateDir()), "slow-suites.json"), Version: 1}
 	b.must(slow.Update(func(commands *[]string) { *commands = []string{"make test"} }))
 	b.say("go")
 	b.say("/verify")

@@ -3,7 +3,6 @@ package core_test
 import (
 	"testing"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 )
@@ -26,8 +25,8 @@ func TestPagePromptIsOnlyTextForTheModel(t *testing.T) {
 			}
 			b.write("notes.md", "notes")
 			s, agent := b.session, b.session.Status().Agent
-			_, err := s.Run(t.Context(), core.PagePrompt(c.prompt))
-			b.must(err)
+			b.must(s.Host().Send(event.UserMessage{Text: c.prompt, Origin: "http://localhost:5173", QueueID: "page_1"}, false))
+			b.must(s.Idle(t.Context()))
 			_, records := b.close()
 			messages := only[event.UserMessage](records)
 			if len(messages) == 0 || messages[len(messages)-1].Full() != c.prompt || s.Status().Agent != agent ||

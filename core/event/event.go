@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	// Decoding is most of a resume, and this does it several times as fast.
@@ -19,10 +20,31 @@ import (
 const FormatVersion = 1
 
 // A Record is one fact about a session. The types of this package are the only
-// records, and they are always passed by value.
+// records, and they are always passed by value. A program keeps facts of its own
+// in a [Custom] record.
 type Record interface {
 	// Type is the record's name in the log.
 	Type() string
+	sealed()
+}
+
+// Custom holds a fact of a program that embeds vtcode. Its policies see the
+// record again when the session is resumed, and the model never does.
+type Custom struct {
+	// Name tells the program's kinds of record apart.
+	Name string          `json:"name"`
+	Data json.RawMessage `json:"data,omitempty"`
+}
+
+// CheckStorable returns an error unless a log could hold r and read it back.
+func CheckStorable(r Record) error {
+	if !slices.ContainsFunc(stored, func(d decoder) bool { return d.is(r) }) {
+		return fmt.Errorf("a log cannot hold a %T; use event.Custom", r)
+	}
+	if custom, ok := r.(Custom); ok && custom.Data != nil && !json.Valid(custom.Data) {
+		return fmt.Errorf("the data of the custom record %q is not JSON", custom.Name)
+	}
+	return nil
 }
 
 // An Entry is a record with its place in the log.
@@ -44,12 +66,17 @@ type Observer interface {
 
 type decoder struct {
 	name   string
+	is     func(Record) bool
 	decode func([]byte) (Record, error)
 }
 
 func as[R Record]() decoder {
 	var zero R
-	return decoder{zero.Type(), func(data []byte) (Record, error) {
+	is := func(r Record) bool {
+		_, ok := r.(R)
+		return ok
+	}
+	return decoder{zero.Type(), is, func(data []byte) (Record, error) {
 		var r R
 		err := quick.Unmarshal(data, &r)
 		return r, err

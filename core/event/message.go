@@ -53,6 +53,12 @@ type MessageQueued struct {
 	Steer bool `json:"steer,omitempty"`
 }
 
+// QueuedCommand starts the QueueID of a line that is a command, not a message.
+const QueuedCommand = "command_"
+
+// IsCommand reports whether the line is a command that waits for the session to be idle.
+func (q MessageQueued) IsCommand() bool { return strings.HasPrefix(q.Message.QueueID, QueuedCommand) }
+
 // Notice is a message from vtcode to the model.
 type Notice struct {
 	// Rule names the policy that sent the notice, which is how that policy

@@ -13,6 +13,7 @@ var stored = []decoder{
 	as[Rewound](), as[SnapshotStarted](), as[FilesRestored](),
 	as[CompactionRequested](), as[Compacting](), as[Compacted](), as[CompactionFailed](), as[WindowLearnt](),
 	as[JobStarted](), as[JobEnded](), as[JobSeen](),
+	as[Custom](),
 }
 
 // These names are part of the stored format and never change.
@@ -166,3 +167,6 @@ func (JobSeen) Type() string { return "job_seen" }
 
 // Type implements [Record].
 func (Bridged) Type() string { return "bridged" }
+
+// Type implements [Record].
+func (Custom) Type() string { return "custom" }

@@ -49,19 +49,21 @@ func Handover(choice event.PlanResolved, agent event.Agent, used int) []event.Re
 }
 
 type approval struct {
-	State
+	progress
 	automatic func() bool
 	// problem is why the approval that opened this turn failed.
 	problem string
 }
 
 // Approval returns the rule that a failed approval blocks its turn, and that a
-// new plan needs no user while automatic holds. It then opens an episode with
+// new plan needs no user while automatic holds. It then opens a turn with
 // an [event.PlanResolved], for the caller to complete with [Handover].
-func Approval(automatic func() bool) policy.Policy { return &approval{automatic: automatic} }
+func Approval(state func() event.State, automatic func() bool) policy.Policy {
+	return &approval{progress: progress{state: state}, automatic: automatic}
+}
 
 func (a *approval) Observe(r event.Record) {
-	a.State.Observe(r)
+	a.progress.Observe(r)
 	switch r := r.(type) {
 	case event.TurnStarted:
 		a.problem = ""
@@ -79,7 +81,7 @@ func (a *approval) Decide(at policy.Point) policy.Verdict {
 			return policy.Verdict{Action: policy.Halt, Limit: event.LimitUser, Reason: a.problem + " Fix the file and approve again, or ask for the plan again."}
 		}
 	case policy.Idle:
-		if plan, ok := a.Ready(); ok && a.justProposed && a.automatic() {
+		if plan, ok := a.ready(); ok && a.justProposed && a.automatic() {
 			return policy.Verdict{Action: policy.Continue, Records: []event.Record{event.PlanResolved{Path: plan.Path, Decision: event.PlanExecute, Automatic: true}}}
 		}
 	}

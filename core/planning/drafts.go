@@ -13,7 +13,7 @@ import (
 const besideCallsRule = "plan_beside_calls"
 
 type drafts struct {
-	State
+	progress
 	repairs, shortenings policy.Allowance
 	// cause is why the turn's tools have stopped.
 	cause string
@@ -24,10 +24,10 @@ type drafts struct {
 // Drafts returns the rule that a ready plan ends the turn, and that one which
 // is invalid or cut off is asked for again. It must come before the other
 // policies, so that its account of a turn's end is the one that stands.
-func Drafts() policy.Policy { return &drafts{} }
+func Drafts(state func() event.State) policy.Policy { return &drafts{progress: progress{state: state}} }
 
 func (d *drafts) Observe(r event.Record) {
-	d.State.Observe(r)
+	d.progress.Observe(r)
 	d.repairs.Observe(r)
 	d.shortenings.Observe(r)
 	switch r := r.(type) {
@@ -62,7 +62,7 @@ func (d *drafts) Decide(at policy.Point) policy.Verdict {
 }
 
 func (d *drafts) judge(reply event.Reply) policy.Verdict {
-	if ready, _ := d.Ready(); d.justProposed {
+	if ready, _ := d.ready(); d.justProposed {
 		return policy.Verdict{Action: policy.WrapUp, Final: ready.Text}
 	}
 	b := findBlock(reply.Text())
@@ -95,7 +95,7 @@ func (d *drafts) waitForUser(problem string) policy.Verdict {
 
 func (d *drafts) options() string {
 	const goOn = `Type "keep planning" to go on from the research so far`
-	if plan, ok := d.Ready(); ok {
+	if plan, ok := d.ready(); ok {
 		return fmt.Sprintf(`%s, or "implement" to approve the earlier plan, %q.`, goOn, plan.Title)
 	}
 	return goOn + "."

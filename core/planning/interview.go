@@ -12,12 +12,12 @@ import (
 const interviewRule = "plan_interview"
 
 type interview struct {
-	State
+	progress
 	ban question.Ban
 	// These three hold since plan mode began. owed says that a failed request
 	// for a plan took the interview's place.
 	researched, answered, owed bool
-	// asked holds for the episode, and silent for the turn.
+	// asked holds until the user's next message, and silent for the turn.
 	asked, silent bool
 	// answer is the user's, until the model has heard it.
 	answer string
@@ -25,10 +25,12 @@ type interview struct {
 
 // Interview returns the rule that research which leads nowhere earns the user
 // one fixed question. It is for sessions in which a question can be shown.
-func Interview() policy.Policy { return &interview{} }
+func Interview(state func() event.State) policy.Policy {
+	return &interview{progress: progress{state: state}}
+}
 
 func (i *interview) Observe(r event.Record) {
-	i.State.Observe(r)
+	i.progress.Observe(r)
 	i.ban.Observe(r)
 	switch r := r.(type) {
 	case event.AgentChanged:
@@ -56,7 +58,7 @@ func (i *interview) Observe(r event.Record) {
 func (i *interview) Decide(at policy.Point) policy.Verdict {
 	text, replied := policy.Whole(at)
 	_, requesting := at.(policy.BeforeRequest)
-	_, ready := i.Ready()
+	_, ready := i.ready()
 	switch {
 	case !i.Planning || !replied && !requesting:
 	case i.answer != "":

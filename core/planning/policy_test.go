@@ -18,11 +18,19 @@ var (
 	proposed     = event.PlanProposed{Title: "First", Text: "text", Path: "first.md"}
 )
 
-func after[O event.Observer](o O, rs ...event.Record) O {
+// stateAfter returns the state of a planning turn that has these records.
+func stateAfter(rs ...event.Record) event.State { return observed(&event.Fold{}, rs...).State() }
+
+func observed[O event.Observer](o O, rs ...event.Record) O {
 	for _, r := range slices.Concat(planningTurn, rs) {
 		o.Observe(r)
 	}
 	return o
+}
+
+// after returns a rule that has seen a planning turn with these records.
+func after(rule func(func() event.State) policy.Policy, rs ...event.Record) policy.Policy {
+	return observed(rule(func() event.State { return stateAfter(rs...) }), rs...)
 }
 
 func TestCallsAreJudgedByTheirEffect(t *testing.T) {
@@ -44,8 +52,7 @@ func TestCallsAreJudgedByTheirEffect(t *testing.T) {
 		{event.Effect{}, false, false},
 	} {
 		for confined, want := range map[bool]bool{true: c.confined, false: c.unconfined} {
-			p := after(ReadOnly(func() bool { return confined }))
-			if v := p.Decide(policy.BeforeCall{Effect: c.effect}); (v.Action == policy.Pass) != want {
+			if v := JudgeCall(c.effect, confined); (v.Action == policy.Pass) != want {
 				t.Errorf("%+v, confined %v: %+v", c.effect, confined, v)
 			}
 		}
@@ -72,15 +79,15 @@ func TestAMessageAnswersOnlyAPlanThatWasShown(t *testing.T) {
 		"mode left and entered":    {records{proposed, build, planningTurn[0]}, lgtm, Feedback},
 		"rewound to before it":     {records{proposed, event.Rewound{Turn: 1}}, lgtm, Feedback},
 	} {
-		if got := after(&State{}, c.before...).Intent(c.message); got != c.want {
+		if got := observed(&Listener{}, c.before...).Intent(stateAfter(c.before...), c.message); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}
 }
 
 func TestARewindBringsBackTheEarlierPlan(t *testing.T) {
-	s := after(&State{}, proposed, event.TurnStarted{}, event.PlanProposed{Path: "second.md"}, event.Rewound{Turn: 2})
-	if plan, _ := s.Ready(); plan != proposed {
+	s := stateAfter(proposed, event.TurnStarted{}, event.PlanProposed{Path: "second.md"}, event.Rewound{Turn: 2})
+	if plan := *s.Plan; plan != proposed {
 		t.Errorf("the ready plan is %+v", plan)
 	}
 }
@@ -89,7 +96,7 @@ func TestAFailedSynthesisOffersOnlyWhatCanBeDone(t *testing.T) {
 	stop := event.ToolsStopped{Cause: "it ran out of time"}
 	for _, at := range []policy.Point{policy.TextReply{Reply: said("Some notes.")}, policy.RequestFailed{Err: errors.New("overloaded")}} {
 		for ready, before := range map[bool]records{false: {stop}, true: {proposed, event.TurnStarted{}, stop}} {
-			v := after(Drafts(), before...).Decide(at)
+			v := after(Drafts, before...).Decide(at)
 			if v.Action != policy.Halt || !strings.Contains(v.Reason, stop.Cause) || !strings.Contains(v.Reason, "keep planning") ||
 				strings.Contains(v.Reason, "implement") != ready {
 				t.Errorf("%T with a ready plan %v: %+v", at, ready, v)
@@ -121,12 +128,12 @@ func TestWhenTheFixedQuestionIsAsked(t *testing.T) {
 		"refused by a limit":     {records{read, event.ToolsStopped{}, refused, event.TurnStarted{}}, "Notes.", true},
 		"talk about a ready one": {records{read, proposed, event.TurnStarted{}}, "Notes.", false},
 	} {
-		if v := after(Interview(), c.before...).Decide(policy.TextReply{Reply: said(c.reply)}); (v.Action == policy.Ask) != c.want {
+		if v := after(Interview, c.before...).Decide(policy.TextReply{Reply: said(c.reply)}); (v.Action == policy.Ask) != c.want {
 			t.Errorf("%s: %+v", name, v)
 		}
 	}
 	for cause, want := range map[string]bool{silence: true, "it ran out of time": false} {
-		p := after(Interview(), read, event.ToolsStopped{Cause: cause}, event.TurnEnded{Outcome: event.Blocked}, event.TurnStarted{})
+		p := after(Interview, read, event.ToolsStopped{Cause: cause}, event.TurnEnded{Outcome: event.Blocked}, event.TurnStarted{})
 		if v := p.Decide(policy.BeforeRequest{}); (v.Action == policy.Ask) != want {
 			t.Errorf("the turn after %q: %+v", cause, v)
 		}
@@ -134,7 +141,7 @@ func TestWhenTheFixedQuestionIsAsked(t *testing.T) {
 }
 
 func TestAPlanBesideCallsIsAskedForAgainOnce(t *testing.T) {
-	p := after(Drafts(), event.Reply{Hidden: "<plan></plan>", Parts: []event.Part{{Kind: event.PartCall}}})
+	p := after(Drafts, event.Reply{Hidden: "<plan></plan>", Parts: []event.Part{{Kind: event.PartCall}}})
 	notices := p.Decide(policy.BeforeRequest{}).Records
 	if len(notices) != 1 {
 		t.Fatalf("got %+v", notices)
@@ -158,7 +165,8 @@ func TestOnlyABlockedTurnWithNoPlanIsFollowedByAnother(t *testing.T) {
 		"turned off":       {config.Continuation{CrossTurnTurns: 32}, nil, blocked},
 		"no turns":         {config.Continuation{AutoContinueTracker: true}, nil, blocked},
 	} {
-		if v := after(Retry(&c.settings), c.before...).Decide(policy.TurnEnding{End: c.end}); (v.Action == policy.Continue) != (name == "followed") {
+		rule := func(state func() event.State) policy.Policy { return Retry(state, &c.settings) }
+		if v := after(rule, c.before...).Decide(policy.TurnEnding{End: c.end}); (v.Action == policy.Continue) != (name == "followed") {
 			t.Errorf("%s: %+v", name, v)
 		}
 	}

@@ -15,7 +15,7 @@ const (
 )
 
 type retry struct {
-	State
+	progress
 	settings *config.Continuation
 	turns    policy.Allowance
 	// barren counts the turns in a row with no draft, this one included, and
@@ -25,10 +25,12 @@ type retry struct {
 
 // Retry returns the rule that a planning turn which is blocked with no plan is
 // followed by another. Two empty replies stop the tools and ask for the plan.
-func Retry(settings *config.Continuation) policy.Policy { return &retry{settings: settings} }
+func Retry(state func() event.State, settings *config.Continuation) policy.Policy {
+	return &retry{progress: progress{state: state}, settings: settings}
+}
 
 func (p *retry) Observe(r event.Record) {
-	p.State.Observe(r)
+	p.progress.Observe(r)
 	p.turns.Observe(r)
 	switch r := r.(type) {
 	case event.TurnStarted:
@@ -52,7 +54,7 @@ func (p *retry) Decide(at policy.Point) policy.Verdict {
 		return policy.Verdict{Action: policy.WrapUp, Records: []event.Record{stop}}
 	}
 	ending, ok := at.(policy.TurnEnding)
-	_, ready := p.Ready()
+	_, ready := p.ready()
 	switch {
 	case !ok || !p.Planning || ending.End.Outcome != event.Blocked || ending.End.Limit != "" || p.empty > 1:
 	case !ready && p.barren < maxBarren && p.settings.AutoContinueTracker:

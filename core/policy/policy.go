@@ -7,6 +7,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -46,8 +47,8 @@ type (
 	// TurnEnding precedes the record End. [Continue] starts another turn.
 	TurnEnding struct{ End event.TurnEnded }
 
-	// Idle follows the last turn of an episode. [Continue] starts a new one,
-	// which opens with the verdict's records.
+	// Idle is when no turn runs or is about to. [Continue] starts one, which opens
+	// with the verdict's records.
 	Idle struct{}
 
 	// BetweenTurns follows a request to compact that came while no turn ran.
@@ -102,6 +103,8 @@ type Verdict struct {
 	Final string
 	// Limit, with Block or Halt, names what only the user can get past.
 	Limit event.Limit
+	// Err, with Halt, fails the turn.
+	Err error
 }
 
 // Notify returns a verdict that passes, with a notice to the model.
@@ -113,11 +116,16 @@ func Notify(rule, text string) Verdict {
 // among equals. It carries the records of each verdict that is thereby
 // followed, lowest rank first: those of its own rank, and those that pass
 // unless the winner turns the loop aside.
+//
+// A verdict that the loop could not follow becomes a [Halt] with an error.
 func Decide(policies []Policy, at Point) Verdict {
 	var verdicts []Verdict
 	var winner Verdict
 	for _, p := range policies {
 		v := p.Decide(at)
+		if err := v.check(at); err != nil {
+			return Verdict{Action: Halt, Err: fmt.Errorf("the policy %s is at fault: %w", nameOf(p), err)}
+		}
 		if v.Action > winner.Action {
 			winner = v
 		}

@@ -15,7 +15,7 @@ type Standing struct {
 	Auto bool
 	// ToolsOff says that a limit has tripped, so the turn's next reply is its last.
 	ToolsOff bool
-	// Resumed says that the user began this episode by typing "continue".
+	// Resumed says that the user began their latest turn by typing "continue".
 	Resumed bool
 }
 
@@ -33,8 +33,8 @@ func (s *Standing) Observe(r event.Record) {
 	}
 }
 
-// NewEpisode reports whether r starts a turn that the user asked for.
-func NewEpisode(r event.Record) bool {
+// StartsUserTurn reports whether r starts a turn that the user asked for.
+func StartsUserTurn(r event.Record) bool {
 	turn, ok := r.(event.TurnStarted)
 	return ok && !turn.Auto
 }

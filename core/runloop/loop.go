@@ -54,29 +54,25 @@ type OwnCall struct {
 	Started bool
 }
 
-// A Review is a rule that does I/O, such as running a hook, and so cannot be a
-// policy. It is given the verdict so far, and returns the one to follow.
-type Review func(context.Context, policy.Point, policy.Verdict) policy.Verdict
+// A Check is a rule that does I/O, such as running a hook, and so cannot be a
+// policy. It is given the verdict so far, and returns that or a higher one.
+type Check func(context.Context, policy.Point, policy.Verdict) policy.Verdict
 
 // Config is the parts that a loop is made of.
 type Config struct {
 	Log      *store.Log
 	Runtime  Runtime
 	Policies []policy.Policy
-	// Tools are those that can be called, on offer or not.
-	Tools []tool.Tool
-	// Late, if set, finds a tool that became known after the loop began, or
-	// returns nil.
-	Late func(name string) tool.Tool
-	// Reviews may replace the policies' verdict, each in turn.
-	Reviews []Review
+	// FindTool returns the tool with a name, on offer or not, or nil.
+	FindTool func(name string) tool.Tool
+	// Checks may tighten the policies' verdict, each in turn.
+	Checks []Check
 	// Stages surround the running of each admitted call, the first outermost.
 	Stages []Stage
-	// Observers see every record, as do the runtime, the policies and the
-	// tools that can.
+	// Observers see every record, as do the runtime and the policies.
 	Observers []event.Observer
-	// Effects see only new records, never replayed ones, and may do I/O.
-	Effects []event.Observer
+	// OnRecord, if set, sees only new records, never replayed ones, and may do I/O.
+	OnRecord func(event.Record)
 	// Compaction is needed if a policy ever calls for one.
 	Compaction func() compaction.Config
 	// Parallel says how many inspections may run at once.
@@ -91,7 +87,7 @@ type Config struct {
 // [Loop.Waiting] are called one at a time, and its other methods from any goroutine.
 type Loop struct {
 	Config
-	tools    map[string]tool.Tool
+	runaway  runawayGuard
 	observed int64 // Seq of the last entry that the observers have seen
 	approval mailbox[event.ApprovalResolved]
 	question mailbox[event.QuestionAnswered]
@@ -102,24 +98,19 @@ type Loop struct {
 
 // New returns a loop that carries on from whatever the log holds.
 func New(c Config) *Loop {
-	l := &Loop{Config: c, tools: map[string]tool.Tool{}, approving: make(chan struct{}, 1)}
-	l.Observers = append([]event.Observer{c.Runtime}, c.Observers...)
+	l := &Loop{Config: c, approving: make(chan struct{}, 1)}
+	l.Observers = append([]event.Observer{c.Runtime, &l.runaway}, c.Observers...)
 	for _, p := range c.Policies {
 		l.Observers = append(l.Observers, p)
 	}
-	for _, t := range c.Tools {
-		l.tools[t.Spec().Name] = t
-		if o, ok := t.(event.Observer); ok {
-			l.Observers = append(l.Observers, o)
-		}
-	}
+	l.OnRecord = nil // until the log has been replayed
 	l.catchUp()
-	l.Observers = append(l.Observers, c.Effects...)
+	l.OnRecord = c.OnRecord
 	return l
 }
 
-// Run performs one episode: a turn that starts with the opening records, and
-// each turn that the policies add to it. It returns the end of the last. The
+// Run performs a turn that starts with the opening records, and each turn that
+// the policies add to it. It returns the end of the last. The
 // first turn is the user's, unless the opening has its own [event.TurnStarted].
 //
 // Ending ctx cancels the turn, or fails it if the context has a cause.
@@ -128,6 +119,7 @@ func (l *Loop) Run(ctx context.Context, opening ...event.Record) event.TurnEnded
 	defer abort(nil)
 	l.abort.Store(&abort)
 
+	l.runaway.begin()
 	if len(opening) == 0 || opening[0].Type() != (event.TurnStarted{}).Type() {
 		l.record(event.TurnStarted{})
 	}
@@ -135,6 +127,9 @@ func (l *Loop) Run(ctx context.Context, opening ...event.Record) event.TurnEnded
 	for {
 		end := l.turn(ctx)
 		next := l.consult(ctx, policy.TurnEnding{End: end})
+		if next.Err != nil && end.Outcome == event.Completed {
+			end = stopped(next)
+		}
 		end.Continues = next.Action == policy.Continue && end.Limit == "" && ctx.Err() == nil
 		l.record(end)
 		if err := l.Log.Checkpoint(); err != nil || !end.Continues {
@@ -144,13 +139,17 @@ func (l *Loop) Run(ctx context.Context, opening ...event.Record) event.TurnEnded
 	}
 }
 
-// Waiting returns the opening of an episode that is due, such as a message
-// that was queued during the last one, or nil.
+// Waiting returns the opening of a turn that is due, such as a message that was
+// queued during the last one, or nil.
 func (l *Loop) Waiting() []event.Record {
-	if v := l.decide(policy.Idle{}); v.Action == policy.Continue {
-		return v.Records
+	v := l.decide(policy.Idle{})
+	if v.Err != nil {
+		l.record(event.Note{Text: v.Err.Error(), Warning: true})
 	}
-	return nil
+	if v.Action != policy.Continue || !l.runaway.allowsTurn(v.Records) {
+		return nil
+	}
+	return v.Records
 }
 
 func (l *Loop) output() Output {
@@ -166,7 +165,7 @@ func (l *Loop) turn(ctx context.Context) event.TurnEnded {
 	}
 	for ctx.Err() == nil {
 		if v := l.settle(ctx, policy.BeforeRequest{}); blocks(v) {
-			return blocked(v)
+			return stopped(v)
 		}
 		reply, err := l.Runtime.Step(ctx, out)
 		if ctx.Err() != nil {
@@ -191,7 +190,7 @@ func (l *Loop) turn(ctx context.Context) event.TurnEnded {
 		switch {
 		case ctx.Err() != nil:
 		case blocks(v):
-			return blocked(v)
+			return stopped(v)
 		case v.Action != policy.Continue:
 			return end
 		}
@@ -221,7 +220,11 @@ func (l *Loop) settle(ctx context.Context, at policy.Point) policy.Verdict {
 
 func blocks(v policy.Verdict) bool { return v.Action == policy.Block || v.Action == policy.Halt }
 
-func blocked(v policy.Verdict) event.TurnEnded {
+// stopped returns the end of a turn that a verdict blocks or fails.
+func stopped(v policy.Verdict) event.TurnEnded {
+	if v.Err != nil {
+		return event.TurnEnded{Outcome: event.Failed, Reason: v.Err.Error()}
+	}
 	return event.TurnEnded{
 		Outcome: event.Blocked, Reason: v.Reason, Limit: v.Limit,
 		Final: cmp.Or(v.Final, v.Reason), Fallback: v.Final == "",
@@ -238,9 +241,13 @@ func interrupted(cause error) event.TurnEnded {
 // consult asks the policies and appends the records of their verdict.
 func (l *Loop) consult(ctx context.Context, at policy.Point) policy.Verdict {
 	v := l.decide(at)
-	for _, review := range l.Reviews {
-		v = review(ctx, at, v)
+	for _, check := range l.Checks {
+		// Once the turn is cancelled, nothing follows from a verdict but its records.
+		if checked := check(ctx, at, v); checked.Action >= v.Action || ctx.Err() != nil {
+			v = checked
+		}
 	}
+	v = l.runaway.bound(at, v)
 	l.record(v.Records...)
 	return v
 }
@@ -271,5 +278,11 @@ func (l *Loop) catchUp() {
 		for _, o := range l.Observers {
 			o.Observe(r)
 		}
+		if l.OnRecord != nil {
+			l.OnRecord(r)
+		}
 	})
 }
+
+// CatchUp shows the policies what was appended while no turn ran.
+func (l *Loop) CatchUp() { l.catchUp() }

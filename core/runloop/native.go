@@ -15,15 +15,15 @@ import (
 )
 
 // The waits between attempts double from firstWait up to longestWait. A
-// provider that asks for more than patience ends the turn instead.
+// provider that asks for more than longestRetryAfter ends the turn instead.
 const (
-	firstWait   = 500 * time.Millisecond
-	longestWait = 30 * time.Second
-	patience    = time.Minute
+	firstWait         = 500 * time.Millisecond
+	longestWait       = 30 * time.Second
+	longestRetryAfter = time.Minute
 )
 
-// Plan is what the next request is made with.
-type Plan struct {
+// RequestConfig is what the next request is made with.
+type RequestConfig struct {
 	Model  llm.Model
 	System string
 	Tools  []event.ToolSpec
@@ -33,14 +33,14 @@ type Plan struct {
 
 // Native is the [Runtime] that talks to a model directly.
 type Native struct {
-	plan         func() Plan
+	config       func() RequestConfig
 	conversation compaction.Conversation
 }
 
-// NewNative returns the runtime for a loop over log. It calls plan before each
+// NewNative returns the runtime for a loop over log. It calls config before each
 // request, and a change in what that returns starts a new segment.
-func NewNative(log *store.Log, plan func() Plan) *Native {
-	n := &Native{plan: plan}
+func NewNative(log *store.Log, config func() RequestConfig) *Native {
+	n := &Native{config: config}
 	n.conversation.RecallFrom(log.Since(0))
 	return n
 }
@@ -48,30 +48,30 @@ func NewNative(log *store.Log, plan func() Plan) *Native {
 // Observe implements [event.Observer].
 func (n *Native) Observe(r event.Record) { n.conversation.Observe(r) }
 
-func (p Plan) segment() event.SegmentStarted {
-	info := p.Model.Info()
-	return event.SegmentStarted{Source: info.Source, Effort: info.Effort, System: p.System, Tools: p.Tools}
+func (c RequestConfig) segment() event.SegmentStarted {
+	info := c.Model.Info()
+	return event.SegmentStarted{Source: info.Source, Effort: info.Effort, System: c.System, Tools: c.Tools}
 }
 
 // Fill implements [Runtime].
 func (n *Native) Fill() compaction.Fill {
-	plan := n.plan()
-	return n.conversation.Fill(plan.segment(), plan.Model.Info())
+	config := n.config()
+	return n.conversation.Fill(config.segment(), config.Model.Info())
 }
 
-// enter starts a segment if the plan calls for one.
-func (n *Native) enter(out Output) (Plan, compaction.Fill) {
-	plan := n.plan()
-	segment := plan.segment()
+// enter starts a segment if the configuration calls for one.
+func (n *Native) enter(out Output) (RequestConfig, compaction.Fill) {
+	config := n.config()
+	segment := config.segment()
 	if !n.conversation.InSegment(segment) {
 		out.Record(segment)
 	}
-	return plan, n.conversation.Fill(segment, plan.Model.Info())
+	return config, n.conversation.Fill(segment, config.Model.Info())
 }
 
 // Step implements [Runtime].
 func (n *Native) Step(ctx context.Context, out Output) (event.Reply, error) {
-	plan, fill := n.enter(out)
+	config, fill := n.enter(out)
 	out.Record(fill.TokenBudget)
 
 	var req llm.Request
@@ -79,13 +79,13 @@ func (n *Native) Step(ctx context.Context, out Output) (event.Reply, error) {
 	attempt := func() (err error) {
 		req = n.conversation.Request()
 		req.MaxOutput = fill.Output()
-		reply, err = plan.Model.Stream(ctx, req, out.Emit)
+		reply, err = config.Model.Stream(ctx, req, out.Emit)
 		return err
 	}
-	err := retry(ctx, out, plan.Retries, attempt)
+	err := retry(ctx, out, config.Retries, attempt)
 	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Fault == llm.StaleReasoning {
 		out.Record(event.ReasoningDropped{})
-		err = retry(ctx, out, plan.Retries, attempt)
+		err = retry(ctx, out, config.Retries, attempt)
 	}
 	if err != nil {
 		return event.Reply{}, err
@@ -95,10 +95,10 @@ func (n *Native) Step(ctx context.Context, out Output) (event.Reply, error) {
 
 // Compact implements [Runtime].
 func (n *Native) Compact(ctx context.Context, out Output, why event.Compacting, with compaction.Config) (event.Compacted, error) {
-	plan, fill := n.enter(out)
+	config, fill := n.enter(out)
 	return n.conversation.Compact(ctx, compaction.Order{
 		Compacting: why, Config: with, Size: fill, Record: out.Record,
-		Retry: func(attempt func() error) error { return retry(ctx, out, plan.Retries, attempt) },
+		Retry: func(attempt func() error) error { return retry(ctx, out, config.Retries, attempt) },
 	})
 }
 
@@ -110,7 +110,7 @@ func retry(ctx context.Context, out Output, retries int, try func() error) error
 		switch {
 		case !ok || ctx.Err() != nil || failure.Fault != llm.Transient:
 			return err
-		case failure.RetryAfter > patience:
+		case failure.RetryAfter > longestRetryAfter:
 			return &llm.Error{Message: fmt.Sprintf("%v; it asks to wait %v, so try again then", err, failure.RetryAfter.Round(time.Second))}
 		case attempt > retries:
 			return fmt.Errorf("%w (attempts: %d)", err, attempt)

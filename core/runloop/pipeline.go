@@ -115,7 +115,7 @@ func (l *Loop) interject(ctx context.Context, reply event.Reply, own *OwnCall) (
 }
 
 // Call sends a call of vtcode's own down the pipeline, and returns its result.
-// It is for a [Review], or for when no turn is running.
+// It is for a [Check], or for when no turn is running.
 func (l *Loop) Call(ctx context.Context, call event.Call) event.Result {
 	before := l.Log.Seq()
 	l.batch(ctx, event.Reply{Parts: []event.Part{{Kind: event.PartCall, Call: call}}})
@@ -135,10 +135,7 @@ func (l *Loop) resultOf(callID string, seq int64) event.Result {
 // classify has the call's tool work out its effect.
 func (l *Loop) classify(j *job) {
 	l.catchUp()
-	t := l.tools[j.call.Name]
-	if t == nil && l.Late != nil {
-		t = l.Late(j.call.Name)
-	}
+	t := l.FindTool(j.call.Name)
 	if t == nil {
 		j.refuse(event.StatusNoTool, prompts.Text("unknown_tool", j.call.Name))
 		return
@@ -162,6 +159,8 @@ func (l *Loop) admit(ctx context.Context, j *job) policy.Verdict {
 	case j.started:
 		l.admitLate(j, v)
 		return v
+	case v.Err != nil:
+		j.refuse(event.StatusCancelled, prompts.Text("call_skipped"))
 	case v.Action > policy.Ask:
 		j.refuse(cmp.Or(v.Status, event.StatusRejected), prompts.Text("refused", v.Reason))
 	case v.Action == policy.Ask:

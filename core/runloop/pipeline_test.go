@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -35,7 +36,13 @@ func (h held) Prepare(json.RawMessage) (tool.Action, error) {
 
 func loopWith(tools ...tool.Tool) *Loop {
 	log := store.Memory()
-	return New(Config{Log: log, Runtime: NewNative(log, nil), Tools: tools, Parallel: func() int { return 2 }})
+	find := func(name string) tool.Tool {
+		if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Spec().Name == name }); i >= 0 {
+			return tools[i]
+		}
+		return nil
+	}
+	return New(Config{Log: log, Runtime: NewNative(log, nil), FindTool: find, Parallel: func() int { return 2 }})
 }
 
 func TestOnlySoManyInspectionsRunAtOnce(t *testing.T) {

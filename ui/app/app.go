@@ -10,26 +10,28 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/terminal"
 )
 
-// Session is what the interface needs of a [core.Session].
+// Session is what the interface needs of a [unstable.Session].
 type Session interface {
 	Events(ctx context.Context, after int64) iter.Seq[event.Entry]
 	Opened() int64
 	Submit(core.Input) error
 	Withdraw() (event.UserMessage, bool)
 	Status() core.Status
+	State() event.State
 	Commands() []core.Command
 	PastPrompts() []string
 	Jobs() []event.Job
 
-	Setup() *core.Setup
+	Setup() *unstable.Setup
 	Set(key, value string, local bool) (path string, err error)
 	SaveKey(provider, key string) error
 
 	Files(context.Context) ([]string, error)
-	Repo(context.Context) core.Repo
+	Repo(context.Context) unstable.Repo
 	Diff(context.Context) (string, error)
 	EditorFile() string
 	StatusLine(context.Context, config.StatusLine) (string, error)
@@ -121,7 +123,7 @@ func (u *ui) alarm(inbox *inbox) <-chan time.Time {
 	case inbox.waiting(): // a frame is on its way
 	case u.state.working() && u.composing():
 		return time.After(spinnerStep - time.Since(u.state.started)%spinnerStep)
-	case u.watchingJobs() && len(u.state.jobs) > 0:
+	case u.watchingJobs() && len(u.state.RunningJobs()) > 0:
 		return time.After(spinnerStep)
 	case !u.exitBy.IsZero():
 		return time.After(time.Until(u.exitBy))

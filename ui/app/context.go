@@ -48,7 +48,7 @@ func (u *ui) shares() (shares []share) {
 }
 
 func (u *ui) showContext(string) {
-	used, usage := u.state.tokens, u.state.usage
+	used, usage := u.state.tokens, u.state.Usage
 	window, shares := max(u.window(), used, 1), u.shares()
 	body := append(prose(fmt.Sprintf("%s of %s tokens (%d%%)", styled.Quantity(used), styled.Quantity(window), 100*used/window)),
 		&pager.Block{Rows: func(width int) []styled.Line { return []styled.Line{bar(shares, window, min(width-4, 100)), nil} }})
@@ -59,7 +59,7 @@ func (u *ui) showContext(string) {
 	if usage.Input > 0 {
 		totals := fmt.Sprintf("This session: %s in, %d%% from the cache · %s out",
 			styled.Quantity(usage.Input), 100*usage.CachedInput/usage.Input, styled.Quantity(usage.Output))
-		body = append(append(body, pager.Row(nil)), pager.Indented(theme.Muted, dotted(totals, dollars(u.state.cost)))...)
+		body = append(append(body, pager.Row(nil)), pager.Indented(theme.Muted, dotted(totals, dollars(u.state.Cost)))...)
 	}
 	u.open("Context", body...)
 }

@@ -34,7 +34,7 @@ func jobLabel(job event.Job) string {
 
 // showJobs starts at the newest job that is running.
 func (u *ui) showJobs(string) {
-	jobs := append(u.session.Jobs(), u.state.jobs...)
+	jobs := append(u.session.Jobs(), u.state.RunningJobs()...)
 	if len(jobs) == 0 {
 		u.hint = "There are no subagents or background commands"
 		return

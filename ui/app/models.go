@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core"
-	"github.com/vtcode-go/vtcode/core/keys"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/provider"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/styled"
 )
 
 // An offer is a provider with its models.
 type offer struct {
-	core.ModelList
+	unstable.ModelList
 	needsKey bool
 	// bridged marks another agent program, which has a login of its own.
 	bridged bool
@@ -47,12 +47,12 @@ func (o offer) rank() int {
 }
 
 // discover calls show with the offers, readiest first, each time that more is known.
-func (h *host) discover(setup *core.Setup, show func([]offer)) {
+func (h *host) discover(setup *unstable.Setup, show func([]offer)) {
 	var offers []offer
 	h.term.Go(func() {
 		bridges := setup.Bridges()
 		for list := range setup.Models(h.ctx) {
-			o := offer{ModelList: list, needsKey: list.Provider.NeedsKey() && keySource(setup, list.Provider) == keys.None}
+			o := offer{ModelList: list, needsKey: list.Provider.NeedsKey() && keySource(setup, list.Provider) == unstable.NoKey}
 			o.bridged = slices.ContainsFunc(bridges, func(p provider.Provider) bool { return p.Name == list.Provider.Name })
 			h.post(func() {
 				if i := slices.IndexFunc(offers, func(old offer) bool { return old.Provider.Name == o.Provider.Name }); i >= 0 {
@@ -66,7 +66,7 @@ func (h *host) discover(setup *core.Setup, show func([]offer)) {
 	})
 }
 
-func keySource(setup *core.Setup, p provider.Provider) keys.Source {
+func keySource(setup *unstable.Setup, p provider.Provider) unstable.KeySource {
 	_, from := setup.Keys.Find(p.KeyVariable)
 	return from
 }

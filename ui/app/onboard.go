@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/llm"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/pager"
 	"github.com/vtcode-go/vtcode/ui/styled"
@@ -19,7 +19,7 @@ type Start struct{ Provider, Key, Model, Effort string }
 
 // Onboard asks for a provider, its key, a model and an effort, and saves nothing.
 // Esc goes back a step. Its errors are those of [Choose], and [ErrBack].
-func Onboard(ctx context.Context, c terminal.Config, setup *core.Setup) (Start, error) {
+func Onboard(ctx context.Context, c terminal.Config, setup *unstable.Setup) (Start, error) {
 	var o onboarding
 	err := alone(ctx, c, func(h *host, finish func()) {
 		o.host, o.finish = h, finish
@@ -43,7 +43,7 @@ func (o *onboarding) after(before, step *dialog.Dialog) {
 	step.Back, step.Decline = true, func() { o.overlay = before }
 }
 
-func (o *onboarding) askProvider(setup *core.Setup) {
+func (o *onboarding) askProvider(setup *unstable.Setup) {
 	explanation := prose("Choose where the model comes from. /model changes it later.")
 	body := explanation
 	d := dialog.New(o.term.Theme, "Welcome to vtcode", &body, func() {

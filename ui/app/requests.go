@@ -8,7 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/trust"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/pager"
 )
@@ -98,7 +98,8 @@ func hasNumber(label string) bool {
 }
 
 func (u *ui) decidingPlan() bool {
-	return u.request != nil && u.dialog() == u.request && u.asked == u.state.plan
+	_, isPlan := u.asked.Record.(event.PlanProposed)
+	return isPlan && u.request != nil && u.dialog() == u.request
 }
 
 // planDialog has no body, since the plan is just above it in the transcript.
@@ -118,7 +119,7 @@ func (u *ui) planDialog(plan event.PlanProposed) *dialog.Dialog {
 		{Label: "Implement", Detail: "Keep the conversation", Pick: deciding(event.PlanExecute)},
 		{Label: "Clear context and implement", Detail: "Start from the plan alone", Pick: deciding(event.PlanFreshContext)},
 	}
-	if u.session.Setup().Trust.Level == trust.FullAuto {
+	if u.session.Setup().Trust.Level == unstable.TrustFullAuto {
 		list = append(list, dialog.Choice{Label: "Implement in Auto", Detail: "Do all that the sandbox permits", Pick: deciding(event.PlanSwitchAuto)})
 	}
 	return d.Offer(append(list, dialog.Choice{Label: "Stay in plan mode", Detail: "Say what to change", Pick: d.Decline})...)

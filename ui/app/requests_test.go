@@ -11,7 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/trust"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func TestQuestionsAreAnsweredTogether(t *testing.T) {
@@ -156,9 +156,13 @@ func TestPlanThatTheSettingsDecideIsNotAsked(t *testing.T) {
 
 func TestReplayOpensNoDialogAndRingsNoBell(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		records := append(planned(), event.Rewound{Turn: 1}, event.TurnStarted{}, event.UserMessage{Text: "Again"}, asking("make"), questions())
+		records := append(planned(), event.Rewound{Turn: 1}, event.TurnStarted{}, event.UserMessage{Text: "Again"}, asking("make"), questions(), event.SessionEnded{})
 		s := newFakeSession(t)
 		s.opened = int64(len(records))
+		for _, r := range records {
+			s.fold.Observe(r)
+		}
+		s.folded = true
 		u := start(t, newFakeScreen(80, 24), s)
 		u.post(tcell.NewEventFocus(false))
 		for i, r := range records {
@@ -215,7 +219,7 @@ func TestApprovalShowsItsStartAfterTheWindowShrinks(t *testing.T) {
 func TestPlanStaysInSightOnTheSmallestScreen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		u := start(t, newFakeScreen(40, 12), newFakeSession(t))
-		u.emit(event.PlanProposed{Text: "Add a greeting."})
+		u.emit(event.AgentChanged{Agent: event.AgentPlan}, event.PlanProposed{Text: "Add a greeting."})
 		u.sees("Add a greeting.", "1. Implement", "4. Stay in plan mode")
 	})
 }
@@ -275,7 +279,7 @@ func TestReasonForLeavingTheSandboxIsShownOnce(t *testing.T) {
 
 func TestPlanOffersTheAutoAgentOnlyWhereItIsAllowed(t *testing.T) {
 	session(t, func(u *user) {
-		u.session.setup.Trust.Level = trust.ToolsPolicy
+		u.session.setup.Trust.Level = unstable.TrustToolsPolicy
 		u.emit(planned()...)
 		u.sees("3. Stay in plan mode")
 		u.misses("Auto")

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -42,7 +41,7 @@ func (u *ui) title() string {
 		doing = "Needs an answer"
 	case u.state.working():
 		doing = "Working"
-	case u.state.blocked:
+	case u.state.Blocked:
 		doing = "Blocked"
 	}
 	return dotted(doing, filepath.Base(u.status.Workspace))
@@ -50,7 +49,7 @@ func (u *ui) title() string {
 
 func (u *ui) header(width int) styled.Line {
 	var badges styled.Line
-	if u.state.blocked {
+	if u.state.Blocked {
 		badges = styled.Text(" Blocked", theme.Warning|theme.Bold)
 	}
 	if u.editorFile != "" {
@@ -59,7 +58,7 @@ func (u *ui) header(width int) styled.Line {
 	if u.status.Sandbox == "off" {
 		badges = styled.Join(badges, styled.Text(" no sandbox", theme.Muted))
 	}
-	agent, style := cmp.Or(u.state.agent, event.Agent(u.status.Agent)), theme.Muted
+	agent, style := u.state.Agent, theme.Muted
 	if agent != event.AgentBuild {
 		style = theme.Warning | theme.Bold
 	}
@@ -88,7 +87,7 @@ func welcome() pager.Blocks {
 func (u *ui) activityRow(scrolled bool, width int) styled.Line {
 	var left styled.Line
 	var hints []string // of which the first give way to a narrow screen
-	if n := len(u.state.jobs); u.state.working() {
+	if n := len(u.state.RunningJobs()); u.state.working() {
 		elapsed := max(time.Since(u.state.started), 0)
 		clock := styled.Text(" · "+elapsed.Truncate(time.Second).String(), theme.Muted)
 		left = styled.Join(
@@ -105,7 +104,7 @@ func (u *ui) activityRow(scrolled bool, width int) styled.Line {
 	} else if n > 0 {
 		// This does not spin, so that a server left running wakes nothing.
 		hints = []string{"Alt+S shows " + styled.Count(n, "job")}
-		left = styled.Join(styled.Text("• ", theme.Primary), styled.Summary("Running "+u.state.jobs[n-1].Title, theme.Muted))
+		left = styled.Join(styled.Text("• ", theme.Primary), styled.Summary("Running "+u.state.RunningJobs()[n-1].Title, theme.Muted))
 		left = left.Truncate(width - len(hints[0]) - 3)
 	}
 	if scrolled {

@@ -16,6 +16,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // With a custom provider selected and no key, discovery asks no server.
@@ -39,14 +40,17 @@ api_key_env = "LOCKED_KEY"
 
 // A fakeSession has real settings and keys in a scratch home, and no model.
 type fakeSession struct {
-	entries   chan event.Entry
+	entries chan event.Entry
+	fold    event.Fold
+	// folded says that fold has been shown the entries in advance.
+	folded    bool
 	notices   chan Notice
 	workspace string
 	opened    int64
 	looks     atomic.Int32 // at the repository
 
 	mu      sync.Mutex
-	setup   *core.Setup
+	setup   *unstable.Setup
 	inputs  []core.Input
 	refusal error
 	jobs    []event.Job
@@ -61,12 +65,12 @@ func newFakeSession(t testing.TB, overrides ...string) *fakeSession {
 	options := core.Options{Workspace: s.workspace, Env: []string{"HOME=" + home, "USERPROFILE=" + home, "VTCODE_TRUST_WORKSPACE=full-auto"}, Overrides: overrides}
 	err := os.Mkdir(s.workspace, 0o700)
 	if err == nil {
-		sources, _ := core.Locate(options) // loading reports the error
+		sources, _ := unstable.Locate(options) // loading reports the error
 		path := sources.Target(false)
 		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(userSettings), 0o600))
 	}
 	if err == nil {
-		s.setup, err = core.Load(options)
+		s.setup, err = unstable.Load(options)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +89,9 @@ func (s *fakeSession) Events(ctx context.Context, _ int64) iter.Seq[event.Entry]
 		for {
 			select {
 			case e, open := <-s.entries:
+				if !s.folded {
+					s.locked(func() { s.fold.Observe(e.Record) })
+				}
 				if !open || !yield(e) {
 					return
 				}
@@ -106,11 +113,17 @@ func (s *fakeSession) Submit(in core.Input) (err error) {
 
 func (s *fakeSession) Status() core.Status {
 	status := core.Status{Workspace: s.workspace, Agent: "build", Sandbox: "off", Model: llm.Info{Window: 100_000, Effort: "high"}}
+	status.Agent = string(s.State().Agent)
 	s.locked(func() { status.Model.Source = event.Source{Provider: "acme", Model: s.model} })
 	return status
 }
 
-func (s *fakeSession) Setup() (setup *core.Setup) {
+func (s *fakeSession) State() (state event.State) {
+	s.locked(func() { state = s.fold.State() })
+	return state
+}
+
+func (s *fakeSession) Setup() (setup *unstable.Setup) {
 	s.locked(func() { setup = new(*s.setup) })
 	return setup
 }
@@ -142,9 +155,9 @@ func (s *fakeSession) EditorFile() (path string) {
 	return path
 }
 
-func (s *fakeSession) Repo(context.Context) core.Repo {
+func (s *fakeSession) Repo(context.Context) unstable.Repo {
 	s.looks.Add(1)
-	return core.Repo{Branch: "main", Dirty: true}
+	return unstable.Repo{Branch: "main", Dirty: true}
 }
 
 func (s *fakeSession) Opened() int64                      { return s.opened }

@@ -6,25 +6,28 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// state is what the records say about the session now, as opposed to its
-// history, which is the transcript.
+// state is what the screen shows of the session now, as opposed to its history,
+// which is the transcript.
 type state struct {
+	// State is the session's own, as of the last frame. The rest is only for the screen.
+	event.State
+
 	// replayed is the Seq of the last entry from an earlier process.
 	replayed int64
 	seen     int64 // the Seq of the last stored entry
 	activity
 
-	blocked  bool
-	queue    []event.MessageQueued
-	segment  event.SegmentStarted
-	openings []string // the first message of each turn that the user began
+	segment event.SegmentStarted
+	// openings has what the user typed to begin each of their turns. openingDue says
+	// that the last is yet to come.
+	openings   []string
+	openingDue bool
 
 	conversation
 	marks event.Marks[conversation]
-	usage event.Usage
-	cost  float64
 }
 
 // activity is what only this process can have under way.
@@ -34,9 +37,6 @@ type activity struct {
 	started    time.Time
 	phase      string // what the model is doing
 	calls      []event.CallAdmitted
-	requests   []*request
-	jobs       []event.Job // that are running
-	agent      event.Agent // once it has changed
 }
 
 // conversation is what a rewind takes back.
@@ -44,13 +44,9 @@ type conversation struct {
 	budget event.TokenBudget
 	tokens int64 // in the context
 	reply  string
-	// plan is the one that can be approved, and offered says that the user has
-	// neither answered it nor moved on.
-	plan    *request
-	offered bool
 }
 
-// A request is a record that waits for the user's answer.
+// A request is a record that waits for the user's answer. The zero request is none.
 type request struct {
 	event.Record
 	id string
@@ -69,21 +65,14 @@ func (s *state) observe(e event.Entry) (live bool) {
 			s.started = e.Time
 		}
 		s.observeWork(e.Record)
-		s.observeRequests(e.Record)
 	}
 	return live
 }
 
 func (s *state) observeHistory(record event.Record) {
-	usage, cost := event.Spending(record)
-	s.usage, s.cost = s.usage.Add(usage), s.cost+cost
+	s.observeOpening(record)
 	switch r := record.(type) {
-	case event.TurnStarted:
-		if s.blocked = false; !r.Auto {
-			s.openings, s.offered = append(s.openings, ""), false
-		}
 	case event.TurnEnded:
-		s.blocked = r.Outcome == event.Blocked && !r.Continues
 		if r.Fallback {
 			s.reply = r.Final
 		}
@@ -94,33 +83,24 @@ func (s *state) observeHistory(record event.Record) {
 	case event.Reply:
 		s.tokens, s.reply = cmp.Or(r.Usage.Input+r.Usage.Output, s.tokens), cmp.Or(r.Shown(), s.reply)
 	case event.PlanProposed:
-		s.reply, s.plan, s.offered = r.Text, &request{Record: r}, true
-	case event.PlanResolved:
-		s.offered = false
-	case event.AgentChanged:
-		if r.Agent != event.AgentPlan {
-			s.plan = nil
-		}
+		s.reply = r.Text
 	case event.Compacted:
 		s.budget, s.tokens = r.After, int64(r.After.Estimate())
 	case event.ContextReset:
 		s.budget, s.tokens = event.TokenBudget{}, 0
-	case event.Rewound:
-		s.blocked = false
-	case event.MessageQueued:
-		s.queue = append(s.queue, r)
-	case event.MessageWithdrawn:
-		s.dequeue(r.QueueID)
-	case event.UserMessage:
-		s.dequeue(r.QueueID)
-		if last := len(s.openings) - 1; last >= 0 {
-			s.openings[last] = cmp.Or(s.openings[last], r.Text)
-		}
 	}
 }
 
-func (s *state) dequeue(id string) {
-	s.queue = slices.DeleteFunc(s.queue, func(q event.MessageQueued) bool { return q.Message.QueueID == id })
+func (s *state) observeOpening(record event.Record) {
+	if policy.StartsUserTurn(record) {
+		s.openings = append(s.openings, "")
+		s.openingDue = true
+	}
+	if _, opens := event.TurnTitle(record); opens && s.openingDue {
+		message, _ := record.(event.UserMessage)
+		s.openings[len(s.openings)-1] = message.Text
+		s.openingDue = false
+	}
 }
 
 // opening returns what the user said first in a turn, counted as for a rewind.
@@ -155,49 +135,22 @@ func (a *activity) observeWork(record event.Record) {
 		a.calls = append(a.calls, r)
 	case event.CallFinished:
 		a.calls = slices.DeleteFunc(a.calls, func(c event.CallAdmitted) bool { return c.CallID == r.CallID })
-	case event.AgentChanged:
-		a.agent = r.Agent
-	case event.JobStarted:
-		a.jobs = append(a.jobsBut(r.ID), r.Job)
-	case event.JobEnded:
-		a.jobs = a.jobsBut(r.ID)
-	case event.SessionEnded:
-		a.jobs = nil
 	}
 }
 
-func (a *activity) jobsBut(id string) []event.Job {
-	return slices.DeleteFunc(a.jobs, func(job event.Job) bool { return job.ID == id })
-}
-
-func (a *activity) observeRequests(record event.Record) {
-	resolve := func(id string) {
-		a.requests = slices.DeleteFunc(a.requests, func(r *request) bool { return r.id == id })
+// nextRequest returns the request to ask now. A plan waits for its turn to end, as
+// the settings may yet decide it.
+func nextRequest(s event.State) request {
+	asks := func(q event.QuestionAsked) bool { return len(q.Questions) > 0 }
+	switch i := slices.IndexFunc(s.Questions, asks); {
+	case len(s.Approvals) > 0:
+		return request{s.Approvals[0], s.Approvals[0].CallID}
+	case i >= 0:
+		return request{s.Questions[i], s.Questions[i].ID}
+	case s.PlanOffered && !s.InTurn:
+		return request{*s.Plan, s.Plan.Path}
 	}
-	switch r := record.(type) {
-	case event.ApprovalRequested:
-		a.requests = append(a.requests, &request{r, r.CallID})
-	case event.ApprovalResolved:
-		resolve(r.CallID)
-	case event.QuestionAsked:
-		if len(r.Questions) > 0 {
-			a.requests = append(a.requests, &request{r, r.ID})
-		}
-	case event.QuestionAnswered:
-		resolve(r.ID)
-	}
-}
-
-// next returns the request to ask now, if any. A plan waits for its turn to
-// end, as the settings may yet decide it.
-func (s *state) next() *request {
-	switch {
-	case len(s.requests) > 0:
-		return s.requests[0]
-	case s.offered && !s.busy:
-		return s.plan
-	}
-	return nil
+	return request{}
 }
 
 // working reports whether there is anything to cancel.

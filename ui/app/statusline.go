@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/pager"
 	"github.com/vtcode-go/vtcode/ui/styled"
@@ -26,7 +26,7 @@ const (
 
 // A statusFeed holds what other programs tell the status line.
 type statusFeed struct {
-	repo core.Repo
+	repo unstable.Repo
 	line string // the last good one from the user's command
 
 	pokes chan struct{}
@@ -59,7 +59,7 @@ func (u *ui) watchStatus() {
 }
 
 func (u *ui) watchRepo(ctx context.Context, pokes <-chan struct{}) {
-	for last := (*core.Repo)(nil); ; {
+	for last := (*unstable.Repo)(nil); ; {
 		if repo := u.session.Repo(ctx); ctx.Err() == nil && (last == nil || repo != *last) {
 			last = &repo
 			u.post(func() { u.feed.repo = repo })
@@ -106,7 +106,7 @@ func (u *ui) statusRows(mode, printed string, width int) []styled.Line {
 		}
 		usage = styled.Join(styled.Text(" · ", theme.Muted), styled.Text(fmt.Sprintf("%d%% context", used), style))
 	}
-	if cost := dollars(u.state.cost); cost != "" {
+	if cost := dollars(u.state.Cost); cost != "" {
 		usage = styled.Join(usage, styled.Text(" · "+cost, theme.Muted))
 	}
 	branch, model, inUse := u.feed.repo.Branch, u.status.Model, u.state.segment

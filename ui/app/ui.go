@@ -46,7 +46,7 @@ type ui struct {
 	// At most one of these is shown: the viewer, else the host's overlay, else the request.
 	viewer  *viewer
 	request *dialog.Dialog
-	asked   *request // the last to get a dialog
+	asked   request // the last to get a dialog
 	jobs    jobsView
 
 	hint   string // shown until the next key
@@ -63,6 +63,7 @@ func newUI(h *host, session Session) *ui {
 	u := &ui{host: h, session: session, keys: bindings(), status: session.Status()}
 	u.transcript = transcript.New(h.term.Theme, func(seq int64) iter.Seq[event.Entry] { return session.Events(h.ctx, seq) })
 	u.state.replayed = session.Opened()
+	u.state.State = session.State()
 	u.scroller = pager.NewView(pager.Chain(welcome(), u.transcript), h.term.Theme)
 	u.scroller.Follow()
 	u.applySettings()
@@ -103,7 +104,7 @@ func (u *ui) observe(e event.Entry) {
 	case event.CallFinished, event.FilesChanged, event.JobEnded:
 		u.feed.poke()
 	case event.TurnEnded:
-		if !r.Continues && u.state.next() == nil {
+		if !r.Continues && nextRequest(u.session.State()).Record == nil {
 			u.notify("The turn has ended: " + string(r.Outcome))
 		}
 	case event.Rewound:
@@ -116,11 +117,13 @@ func (u *ui) observe(e event.Entry) {
 // refresh follows up a batch of entries.
 func (u *ui) refresh() {
 	u.status = u.session.Status()
-	next := u.state.next()
-	if next == u.asked {
+	u.state.State = u.session.State()
+	next := nextRequest(u.state.State)
+	if next.id == u.asked.id && (next.Record == nil) == (u.asked.Record == nil) {
 		return
 	}
-	if u.asked, u.request = next, nil; next != nil {
+	u.asked, u.request = next, nil
+	if next.Record != nil {
 		u.request = u.requestDialog(next.Record)
 		u.request.Interrupting(u.typed)
 		u.notify(u.request.Title)

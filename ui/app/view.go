@@ -29,7 +29,7 @@ func (u *ui) draw() {
 	}
 	t := u.term.Theme
 	top, bottom := pager.NewStrip(t, u.header(width)), pager.NewStrip(t, nil)
-	if u.composing() && (u.state.working() || len(u.state.jobs) > 0) && height >= roomy {
+	if u.composing() && (u.state.working() || len(u.state.RunningJobs()) > 0) && height >= roomy {
 		bottom.Add(nil)
 	}
 	activity := len(bottom.Rows) - 1
@@ -76,7 +76,7 @@ func (u *ui) addComposer(s *pager.Strip, width, height int) {
 	placeholder := "Describe a task, or ask a question"
 	if u.state.busy {
 		placeholder = "Enter steers this turn, Tab queues"
-	} else if u.state.plan != nil {
+	} else if u.state.Plan != nil {
 		placeholder = `A plan is waiting: type "implement", or say what to change`
 	}
 	field, x, y := u.draft.Field(placeholder, width, height/3)
@@ -106,5 +106,5 @@ func (u *ui) aboveComposer(width, height int) (rows []styled.Line) {
 	if u.notice.Text != "" {
 		rows = append(rows, styled.Join(styled.Spaces(2), styled.Summary(u.notice.Text, theme.Primary)).Truncate(width))
 	}
-	return append(rows, queueRows(u.state.queue, width, max(height/8, 1))...)
+	return append(rows, queueRows(u.state.Queue, width, max(height/8, 1))...)
 }

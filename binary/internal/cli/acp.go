@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core/front/acp"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) acpCommands() []*cobra.Command {
@@ -19,7 +19,7 @@ The editor starts this command, and chooses the workspace of each session.`,
 			}
 			options := p.flags.options()
 			options.Version = p.Version
-			return acp.Serve(p.interruptible(cmd.Context()), p.stdin, p.stdout, acp.Config{Options: options, Load: p.prepare})
+			return unstable.ServeACP(p.interruptible(cmd.Context()), p.stdin, p.stdout, unstable.ACPConfig{Options: options, Load: p.prepare})
 		},
 	}}
 }

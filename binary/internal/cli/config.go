@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) configCommand() *cobra.Command {
@@ -57,7 +57,7 @@ func (p *program) showConfig() error {
 }
 
 func (p *program) setConfig(local bool, key, value string) error {
-	sources, err := core.Locate(p.flags.options())
+	sources, err := unstable.Locate(p.flags.options())
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (p *program) setConfig(local bool, key, value string) error {
 }
 
 func (p *program) resetConfig(local, yes bool) error {
-	sources, err := core.Locate(p.flags.options())
+	sources, err := unstable.Locate(p.flags.options())
 	if err != nil {
 		return err
 	}

@@ -14,15 +14,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/sandbox"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // A check returns what it found, one fact a line, and an error if it failed.
 type check struct {
 	name string
-	run  func(context.Context, *core.Setup) ([]string, error)
+	run  func(context.Context, *unstable.Setup) ([]string, error)
 }
 
 var checks = []check{{"key", checkKey}, {"sandbox", checkSandbox}, {"git", checkGit}, {"state", checkState}}
@@ -48,12 +48,12 @@ func (p *program) doctor(ctx context.Context, live bool) (result error) {
 		printf(p.out, "%s  %-8s %s\n", verdict, name, strings.Join(facts, "\n"+strings.Repeat(" ", 15)))
 	}
 
-	setup, err := core.Load(p.flags.options())
+	setup, err := unstable.Load(p.flags.options())
 	if err == nil {
 		show("config", append([]string{"the settings load"}, setup.Config.Warnings...), nil)
 	} else {
 		show("config", []string{"the other checks use the default settings"}, err)
-		if setup, err = core.Bare(p.flags.options()); err != nil {
+		if setup, err = unstable.Bare(p.flags.options()); err != nil {
 			return result
 		}
 	}
@@ -77,7 +77,7 @@ func (p *program) doctor(ctx context.Context, live bool) (result error) {
 	return result
 }
 
-func checkKey(ctx context.Context, setup *core.Setup) ([]string, error) {
+func checkKey(ctx context.Context, setup *unstable.Setup) ([]string, error) {
 	model, _, err := setup.OpenModel(ctx)
 	if err != nil {
 		return setup.Keys.Warnings(), err
@@ -87,7 +87,7 @@ func checkKey(ctx context.Context, setup *core.Setup) ([]string, error) {
 	return append([]string{ready}, setup.Keys.Warnings()...), model.(io.Closer).Close()
 }
 
-func checkSandbox(_ context.Context, setup *core.Setup) ([]string, error) {
+func checkSandbox(_ context.Context, setup *unstable.Setup) ([]string, error) {
 	limits := sandbox.NewLimits(setup.SandboxConfig())
 	box := sandbox.New(limits)
 	defer box.Close()
@@ -104,7 +104,7 @@ func checkSandbox(_ context.Context, setup *core.Setup) ([]string, error) {
 	return append([]string{report.Method}, report.Lines...), nil
 }
 
-func checkGit(ctx context.Context, _ *core.Setup) ([]string, error) {
+func checkGit(ctx context.Context, _ *unstable.Setup) ([]string, error) {
 	version, err := exec.CommandContext(ctx, "git", "--version").Output()
 	if err != nil {
 		return nil, fmt.Errorf("%w; install Git", err)
@@ -112,7 +112,7 @@ func checkGit(ctx context.Context, _ *core.Setup) ([]string, error) {
 	return []string{strings.TrimSpace(string(version))}, nil
 }
 
-func checkState(_ context.Context, setup *core.Setup) ([]string, error) {
+func checkState(_ context.Context, setup *unstable.Setup) ([]string, error) {
 	dir := setup.Sources.Dirs.State
 	probe := filepath.Join(dir, "doctor-"+rand.Text())
 	defer os.Remove(probe)

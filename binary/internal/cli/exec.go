@@ -8,7 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/front/exec"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 type execOptions struct {
@@ -87,7 +87,7 @@ func (p *program) exec(ctx context.Context, o execOptions, args []string) (err e
 	if o.schema != "" && missing(o.schema) {
 		return usagef("--output-schema %s: there is no such file", o.schema)
 	}
-	return p.unattended(ctx, options, exec.Output{JSON: o.json || o.sdk}, args, func(typed, piped string) string { return typed + "\n\n" + piped })
+	return p.unattended(ctx, options, unstable.Output{JSON: o.json || o.sdk}, args, func(typed, piped string) string { return typed + "\n\n" + piped })
 }
 
 func (p *program) askCommand() *cobra.Command {
@@ -102,11 +102,11 @@ func (p *program) askCommand() *cobra.Command {
 func (p *program) ask(ctx context.Context, args []string) error {
 	options := p.flags.options()
 	options.AnswerOnly = true
-	return p.unattended(ctx, options, exec.Output{Stream: isTerminal(p.stdout)}, args, func(typed, piped string) string { return piped + "\n\n" + typed })
+	return p.unattended(ctx, options, unstable.Output{Stream: isTerminal(p.stdout)}, args, func(typed, piped string) string { return piped + "\n\n" + typed })
 }
 
 // unattended runs one prompt in a session that nobody watches.
-func (p *program) unattended(ctx context.Context, o core.Options, out exec.Output, args []string, arrange func(typed, piped string) string) error {
+func (p *program) unattended(ctx context.Context, o core.Options, out unstable.Output, args []string, arrange func(typed, piped string) string) error {
 	ctx, o.Outputs = p.interruptible(ctx), []*os.File{p.stdout, p.stderr}
 	setup, err := p.prepare(o)
 	if err != nil {
@@ -124,5 +124,5 @@ func (p *program) unattended(ctx context.Context, o core.Options, out exec.Outpu
 	p.phases.mark("dispatch_ready")
 	p.phases.print(p.stderr)
 	out.Stdout, out.Stderr, out.Quiet = p.stdout, p.stderr, p.flags.quiet
-	return ended(exec.Run(ctx, session, session.Expand(prompt), out))
+	return ended(unstable.Exec(ctx, session, prompt, out))
 }

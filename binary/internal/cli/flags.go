@@ -13,7 +13,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/trust"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // settingFlags are the flags that stand for a key of the settings.
@@ -105,7 +105,7 @@ func (g *globalFlags) check(given *pflag.FlagSet) (err error) {
 			err = usagef("--%s cannot be empty", f.Name)
 		}
 	})
-	_, badTrust := trust.FromEnv(os.Getenv("VTCODE_TRUST_WORKSPACE"))
+	_, badTrust := unstable.TrustFromEnv(os.Getenv("VTCODE_TRUST_WORKSPACE"))
 	switch {
 	case err != nil:
 	case badTrust != nil:

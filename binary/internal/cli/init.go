@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 //go:embed starter.md
@@ -31,7 +31,7 @@ func (p *program) initCommand() *cobra.Command {
 }
 
 func (p *program) initWorkspace(force bool) error {
-	sources, err := core.Locate(p.flags.options())
+	sources, err := unstable.Locate(p.flags.options())
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/recap"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/app"
 	"github.com/vtcode-go/vtcode/updater"
 )
@@ -59,24 +59,24 @@ func (p *program) attend(ctx context.Context, o opening) error {
 }
 
 // prepareOpening asks all that has to be asked before the first session opens.
-func (p *program) prepareOpening(ctx context.Context, options core.Options, o opening) (*core.Setup, error) {
+func (p *program) prepareOpening(ctx context.Context, options core.Options, o opening) (*unstable.Setup, error) {
 	setup, err := p.prepare(options)
 	if err != nil {
 		return nil, err
 	}
-	id, err := p.find(ctx, setup.Archive(), o)
+	id, err := p.find(ctx, unstable.ArchiveOf(setup), o)
 	if err == nil {
 		err = p.introduce(ctx, setup, id == "")
 	}
 	if err == nil && o.fork {
-		id, err = setup.Archive().Fork(id)
+		id, err = unstable.ArchiveOf(setup).Fork(id)
 	}
 	setup.Options.Resume = id
 	return setup, err
 }
 
 // show has a session on screen until it ends, and closes it.
-func (p *program) show(ctx context.Context, session *core.Session, prompt string, updates *updates) (event.SessionEnded, error) {
+func (p *program) show(ctx context.Context, session *unstable.Session, prompt string, updates *updates) (event.SessionEnded, error) {
 	defer session.Close() // for a panic
 
 	if strings.TrimSpace(prompt) != "" {
@@ -101,8 +101,8 @@ func (p *program) show(ctx context.Context, session *core.Session, prompt string
 }
 
 // takeLeave puts in the scrollback what is worth keeping of a closed session.
-func (p *program) takeLeave(session *core.Session, end event.SessionEnded) {
-	if answer := recap.LastAnswer(session.Events(context.Background(), session.Opened())); answer != "" {
+func (p *program) takeLeave(session *unstable.Session, end event.SessionEnded) {
+	if answer := unstable.LastAnswer(session.Events(context.Background(), session.Opened())); answer != "" {
 		printf(p.stdout, "%s\n\n", answer)
 	}
 	if !end.Receipt.Empty() {

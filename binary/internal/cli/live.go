@@ -16,10 +16,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/provider"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // A liveTest sends a few small requests, which hold nothing of the user's, to the
@@ -35,7 +35,7 @@ type liveTest struct {
 }
 
 // checkLive shows a line for each of the things that a session needs of a model.
-func checkLive(ctx context.Context, setup *core.Setup, version string, show func(name string, facts []string, err error)) {
+func checkLive(ctx context.Context, setup *unstable.Setup, version string, show func(name string, facts []string, err error)) {
 	model, _, err := setup.OpenModel(ctx)
 	if err != nil {
 		return // which the check of the key has shown

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // mcpOptions are the flags of the commands that edit the list of servers.
@@ -67,7 +67,7 @@ func (p *program) addServer(o mcpOptions, name string, command []string) (err er
 	if server.Headers, err = pairs("--header", ":", o.headers); err != nil {
 		return err
 	}
-	sources, err := core.Locate(p.flags.options())
+	sources, err := unstable.Locate(p.flags.options())
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func pairs(flag, separator string, values []string) (map[string]string, error) {
 }
 
 func (p *program) removeServer(local bool, name string) error {
-	sources, err := core.Locate(p.flags.options())
+	sources, err := unstable.Locate(p.flags.options())
 	if err != nil {
 		return err
 	}

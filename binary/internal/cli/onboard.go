@@ -5,7 +5,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/app"
 	"github.com/vtcode-go/vtcode/ui/terminal"
 	"github.com/vtcode-go/vtcode/ui/theme"
@@ -20,7 +20,7 @@ func (p *program) display() terminal.Config {
 // take its theme from.
 func (p *program) askingDisplay() terminal.Config {
 	display := p.display()
-	if setup, err := core.Load(p.flags.options()); err == nil { // the caller has loaded them too, and reports any error
+	if setup, err := unstable.Load(p.flags.options()); err == nil { // the caller has loaded them too, and reports any error
 		display.Look = theme.Name(setup.Config.Settings.Agent.Theme)
 	}
 	return display
@@ -28,7 +28,7 @@ func (p *program) askingDisplay() terminal.Config {
 
 // onboard has a user with no provider and no key choose them, and saves the
 // choices once all have been made.
-func (p *program) onboard(ctx context.Context, setup *core.Setup) error {
+func (p *program) onboard(ctx context.Context, setup *unstable.Setup) error {
 	if !setup.NeedsProvider() {
 		return nil
 	}

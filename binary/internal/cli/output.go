@@ -7,7 +7,7 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/vtcode-go/vtcode/core/plain"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // An output keeps the first failure to write, so that no command has to check
@@ -27,7 +27,7 @@ func (o *output) Write(data []byte) (int, error) {
 
 // printf prints text that may hold what a file or a model chose.
 func printf(w io.Writer, format string, args ...any) {
-	_, _ = io.WriteString(w, plain.Text(fmt.Sprintf(format, args...))) // an output keeps it, and stderr cannot be told
+	_, _ = io.WriteString(w, unstable.Printable(fmt.Sprintf(format, args...))) // an output keeps it, and stderr cannot be told
 }
 
 // table aligns the tab-separated rows that fill prints.

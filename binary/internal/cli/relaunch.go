@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/app"
 	"github.com/vtcode-go/vtcode/ui/panichook"
 	"github.com/vtcode-go/vtcode/updater"
@@ -39,7 +40,7 @@ func newUpdates(version string) *updates {
 }
 
 func (u *updates) command() core.Command {
-	return core.NewCommand("update", "[stay]", "Install the newest release and restart, or stay on this one", func(argument string) error {
+	run := func(argument string) error {
 		if argument = strings.ToLower(argument); argument != "" && argument != "stay" {
 			return errors.New("usage: /update [stay]")
 		}
@@ -48,11 +49,12 @@ func (u *updates) command() core.Command {
 		}
 		u.requests <- argument
 		return nil
-	})
+	}
+	return core.Command{Name: "update", Usage: "[stay]", Summary: "Install the newest release and restart, or stay on this one", Run: run}
 }
 
 // watch serves a session until stop is called, which returns any panic.
-func (u *updates) watch(ctx context.Context, session *core.Session, from func() *updater.Updater) (stop func() error) {
+func (u *updates) watch(ctx context.Context, session *unstable.Session, from func() *updater.Updater) (stop func() error) {
 	ctx, cancel := context.WithCancel(ctx)
 	tell := func(n app.Notice) {
 		select {
@@ -100,7 +102,7 @@ func stay(from *updater.Updater, offered string) string {
 }
 
 // install updates the program, and ends the session once no turn is running.
-func (u *updates) install(ctx context.Context, session *core.Session, from *updater.Updater, tell func(app.Notice)) {
+func (u *updates) install(ctx context.Context, session *unstable.Session, from *updater.Updater, tell func(app.Notice)) {
 	tell(app.Notice{Text: "Looking for a release", Progress: true})
 	result, err := from.Update(ctx, false, func(p updater.Progress) { tell(app.Notice{Text: p.String(), Progress: true}) })
 	switch {
@@ -123,7 +125,7 @@ func (u *updates) install(ctx context.Context, session *core.Session, from *upda
 
 // relaunch replaces this process with program, carrying on a closed session. It
 // returns only if that fails.
-func (p *program) relaunch(program string, session *core.Session) error {
+func (p *program) relaunch(program string, session *unstable.Session) error {
 	status, g := session.Status(), &p.flags
 	argv := []string{program, "--workspace", status.Workspace}
 	for _, c := range g.configs {

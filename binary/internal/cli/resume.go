@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/app"
 )
 
@@ -103,7 +104,7 @@ func (p *program) forkCommand() *cobra.Command {
 }
 
 // find returns the ID of the saved session that an opening names, or "".
-func (p *program) find(ctx context.Context, archive core.Archive, o opening) (string, error) {
+func (p *program) find(ctx context.Context, archive unstable.Archive, o opening) (string, error) {
 	switch {
 	case o.session == "":
 		return "", nil
@@ -128,7 +129,7 @@ func (p *program) find(ctx context.Context, archive core.Archive, o opening) (st
 }
 
 // nameSession says how to carry on a session that has closed, if it was saved.
-func (p *program) nameSession(session *core.Session) {
+func (p *program) nameSession(session *unstable.Session) {
 	if !session.Saved() {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) snapshotsCommand() *cobra.Command {
@@ -30,9 +30,9 @@ func (p *program) snapshots(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	sessions := setup.Snapshots()
+	sessions := unstable.Snapshots(setup)
 	if asJSON {
-		return json.NewEncoder(p.out).Encode(append([]core.SessionCheckpoints{}, sessions...))
+		return json.NewEncoder(p.out).Encode(append([]unstable.SessionCheckpoints{}, sessions...))
 	}
 	if len(sessions) == 0 {
 		printf(p.stderr, "This workspace has no snapshots.\n")
@@ -41,7 +41,7 @@ func (p *program) snapshots(asJSON bool) error {
 	return table(p.out, func(w io.Writer) {
 		printf(w, "SESSION\tTURN\tTIME\tFILES\tMESSAGE\n")
 		for _, s := range sessions {
-			for _, c := range slices.DeleteFunc(s.Checkpoints, func(c core.Checkpoint) bool { return !c.Restorable }) {
+			for _, c := range slices.DeleteFunc(s.Checkpoints, func(c unstable.Checkpoint) bool { return !c.Restorable }) {
 				printf(w, "%s\t%d\t%s\t%d\t%.60s\n", s.Session, c.Turn, c.Time.Local().Format("2006-01-02 15:04"), len(c.Files), strings.Join(strings.Fields(c.Message), " "))
 			}
 		}
@@ -70,9 +70,9 @@ and each further --undo the revert before. It exits 1 if any file cannot be rest
 			case o.force && o.keep:
 				return usagef("give --force or --keep-mine, not both")
 			case o.undo:
-				o.turn = core.UndoRestore
+				o.turn = unstable.UndoRestore
 			case o.redo:
-				o.turn = core.RedoRestore
+				o.turn = unstable.RedoRestore
 			case o.turn < 1:
 				return errors.New("there is no such turn: they count from 1")
 			}
@@ -95,7 +95,7 @@ func (p *program) revert(ctx context.Context, o revertOptions) error {
 	if err != nil {
 		return err
 	}
-	restored, err := setup.Revert(ctx, o.session, o.turn, func(preview core.RewindPreview, r *core.Rewind) error {
+	restored, err := unstable.Revert(ctx, setup, o.session, o.turn, func(preview unstable.RewindPreview, r *unstable.Rewind) error {
 		printf(p.out, "%s\n", preview)
 		switch {
 		case o.dryRun:

@@ -6,14 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/front/exec"
-	"github.com/vtcode-go/vtcode/core/front/review"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) reviewCommand() *cobra.Command {
-	var target core.ReviewTarget
+	var target unstable.ReviewTarget
 	var json bool
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -41,7 +39,7 @@ Exit codes: 0 reviewed, with or without findings, 1 error, 2 usage, 3 blocked,
 	return cmd
 }
 
-func (p *program) review(ctx context.Context, target core.ReviewTarget, json bool) error {
+func (p *program) review(ctx context.Context, target unstable.ReviewTarget, json bool) error {
 	ctx = p.interruptible(ctx)
 	options := p.flags.options()
 	// A review needs no plan, no more trust and no check, whatever the settings say.
@@ -52,9 +50,9 @@ func (p *program) review(ctx context.Context, target core.ReviewTarget, json boo
 	if err != nil {
 		return err
 	}
-	session, err := setup.Open(ctx)
+	session, err := unstable.Open(ctx, setup)
 	if err != nil {
 		return err
 	}
-	return ended(review.Run(ctx, session, target, exec.Output{Stdout: p.stdout, Stderr: p.stderr, JSON: json, Quiet: p.flags.quiet}))
+	return ended(unstable.Review(ctx, session, target, unstable.Output{Stdout: p.stdout, Stderr: p.stderr, JSON: json, Quiet: p.flags.quiet}))
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vtcode-go/vtcode/core"
-	"github.com/vtcode-go/vtcode/core/keys"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) secretCommand() *cobra.Command {
@@ -36,7 +35,7 @@ func (p *program) secretCommand() *cobra.Command {
 }
 
 // keyed loads the settings and finds the variable of a provider's key.
-func (p *program) keyed(name string) (*core.Setup, string, error) {
+func (p *program) keyed(name string) (*unstable.Setup, string, error) {
 	setup, err := p.load()
 	if err != nil {
 		return nil, "", err
@@ -59,7 +58,7 @@ func (p *program) addSecret(ctx context.Context, name string) error {
 		return err
 	}
 	printf(p.out, "Saved the key for %s in the %s.\n", name, where)
-	if _, from := setup.Keys.Find(variable); from == keys.Environment {
+	if _, from := setup.Keys.Find(variable); from == unstable.KeyInEnvironment {
 		printf(p.stderr, "warning: %s is set, and is used in its place\n", variable)
 	}
 	return nil

@@ -8,8 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/plain"
-	"github.com/vtcode-go/vtcode/core/recap"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) sessionsCommand() *cobra.Command {
@@ -41,7 +40,7 @@ func (p *program) listSessions(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	list, err := setup.Archive().List()
+	list, err := unstable.ArchiveOf(setup).List()
 	switch {
 	case err != nil:
 		return err
@@ -65,10 +64,10 @@ func (p *program) exportSession(name string) error {
 		return err
 	}
 	var text string
-	if err := setup.Archive().Read(name, func(entries iter.Seq[event.Entry]) { text = recap.Markdown(entries) }); err != nil {
+	if err := unstable.ArchiveOf(setup).Read(name, func(entries iter.Seq[event.Entry]) { text = unstable.Markdown(entries) }); err != nil {
 		return err
 	}
-	_, err = io.WriteString(p.out, plain.Text(text))
+	_, err = io.WriteString(p.out, unstable.Printable(text))
 	return err
 }
 
@@ -77,7 +76,7 @@ func (p *program) deleteSession(name string) error {
 	if err != nil {
 		return err
 	}
-	id, err := setup.Archive().Delete(name)
+	id, err := unstable.ArchiveOf(setup).Delete(name)
 	if err == nil {
 		printf(p.out, "Deleted session %s.\n", id)
 	}

@@ -16,19 +16,20 @@ import (
 	"github.com/vtcode-go/vtcode/binary/internal/memory"
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
-// loadSetup is [core.Load], whose error is a usage error if the settings load
+// loadSetup is [unstable.Load], whose error is a usage error if the settings load
 // without those that were typed.
-func loadSetup(o core.Options) (*core.Setup, error) {
-	setup, err := core.Load(o)
+func loadSetup(o core.Options) (*unstable.Setup, error) {
+	setup, err := unstable.Load(o)
 	if err == nil {
 		return setup, nil
 	}
 	if o.Overrides, o.Flags = nil, nil; missing(o.ConfigFile) {
 		o.ConfigFile = ""
 	}
-	if _, other := core.Load(o); other == nil {
+	if _, other := unstable.Load(o); other == nil {
 		err = usageError{err}
 	}
 	return nil, err
@@ -36,7 +37,7 @@ func loadSetup(o core.Options) (*core.Setup, error) {
 
 // load reads the settings for a command that only reports or edits them. It
 // writes no file, reads no key and uses no network.
-func (p *program) load() (*core.Setup, error) {
+func (p *program) load() (*unstable.Setup, error) {
 	setup, err := loadSetup(p.flags.options())
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func (p *program) load() (*core.Setup, error) {
 
 // prepare reads the settings for a command that opens a session, and starts
 // the diagnostic log.
-func (p *program) prepare(o core.Options) (*core.Setup, error) {
+func (p *program) prepare(o core.Options) (*unstable.Setup, error) {
 	o.Version = p.Version
 	setup, err := loadSetup(o)
 	if err != nil {

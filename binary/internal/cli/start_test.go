@@ -10,6 +10,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // scratch returns a program that has read these flags, and its options in an empty home.
@@ -57,7 +58,7 @@ func TestAFailedRestartNamesACommandWithTheSameFlagsAndSession(t *testing.T) {
 		}
 		absent := filepath.Join(t.TempDir(), "absent")
 		want := "run: " + quote(absent) + " --workspace " + quote(session.Status().Workspace) + flags
-		if err := p.relaunch(absent, session); !strings.HasSuffix(err.Error(), want) {
+		if err := p.relaunch(absent, &unstable.Session{Session: session}); !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/recap"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 func (p *program) trajectoryCommand() *cobra.Command {
@@ -31,12 +31,12 @@ func (p *program) trajectory(name string) error {
 	if err != nil {
 		return err
 	}
-	id, err := setup.Archive().Find(name)
+	id, err := unstable.ArchiveOf(setup).Find(name)
 	if err != nil {
 		return err
 	}
-	var t recap.Trajectory
-	if err := setup.Archive().Read(id, func(entries iter.Seq[event.Entry]) { t = recap.Trace(entries) }); err != nil {
+	var t unstable.Trajectory
+	if err := unstable.ArchiveOf(setup).Read(id, func(entries iter.Seq[event.Entry]) { t = unstable.Trace(entries) }); err != nil {
 		return err
 	}
 	return table(p.out, func(w io.Writer) {
@@ -52,7 +52,7 @@ func (p *program) trajectory(name string) error {
 	})
 }
 
-func printTotals(w io.Writer, t recap.Trajectory) {
+func printTotals(w io.Writer, t unstable.Trajectory) {
 	u := t.Usage
 	printf(w, "Turns\t%d\n", t.Turns)
 	printf(w, "Replies\t%d; retries: %d\n", t.Replies, t.Retries)
@@ -64,7 +64,7 @@ func printTotals(w io.Writer, t recap.Trajectory) {
 	}
 }
 
-func printTools(w io.Writer, tools []recap.ToolUse) {
+func printTools(w io.Writer, tools []unstable.ToolUse) {
 	if len(tools) > 0 {
 		printf(w, "\nTOOL\tCALLS\tBYTES\tTIME\tRESULTS\n")
 	}

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/vtcode-go/vtcode/core"
-	"github.com/vtcode-go/vtcode/core/trust"
+	"github.com/vtcode-go/vtcode/core/unstable"
 	"github.com/vtcode-go/vtcode/ui/app"
 )
 
@@ -19,10 +18,10 @@ func (p *program) choose(ctx context.Context, title, text string, options ...app
 // introduce asks what has to be asked before a workspace's first session, and before
 // its own settings loosen anything. Esc at the choice of a provider goes back to the
 // question of trust, if that has just been answered.
-func (p *program) introduce(ctx context.Context, setup *core.Setup, newSession bool) error {
+func (p *program) introduce(ctx context.Context, setup *unstable.Setup, newSession bool) error {
 	for {
 		var err error
-		firstVisit := setup.Trust.Level == trust.Unset && !setup.NeedsFullTrust()
+		firstVisit := setup.Trust.Level == unstable.TrustUnset && !setup.NeedsFullTrust()
 		if firstVisit {
 			err = p.askTrust(ctx, setup)
 		}
@@ -38,13 +37,13 @@ func (p *program) introduce(ctx context.Context, setup *core.Setup, newSession b
 		if err = p.onboard(ctx, setup); !firstVisit || !errors.Is(err, app.ErrBack) {
 			return err
 		}
-		if err := setup.Remember(func(r *trust.Record) { r.Level = trust.Unset }); err != nil {
+		if err := setup.Remember(func(r *unstable.Trust) { r.Level = unstable.TrustUnset }); err != nil {
 			return err
 		}
 	}
 }
 
-func (p *program) askTrust(ctx context.Context, setup *core.Setup) error {
+func (p *program) askTrust(ctx context.Context, setup *unstable.Setup) error {
 	i, err := p.choose(ctx, "Do you trust this folder?",
 		setup.Sources.Workspace+"\n\nvtcode has a model read, edit and run commands here. Files that you did not write can mislead a model, so trust only code that you know.",
 		app.Option{Label: "Yes", Detail: "Edit files and run sandboxed commands without asking; ask about risky ones"},
@@ -53,11 +52,11 @@ func (p *program) askTrust(ctx context.Context, setup *core.Setup) error {
 	if err != nil {
 		return err
 	}
-	level := []trust.Level{trust.ToolsPolicy, trust.FullAuto, trust.Untrusted}[i]
-	return setup.Remember(func(r *trust.Record) { r.Level = level })
+	level := []unstable.TrustLevel{unstable.TrustToolsPolicy, unstable.TrustFullAuto, unstable.TrustNone}[i]
+	return setup.Remember(func(r *unstable.Trust) { r.Level = level })
 }
 
-func (p *program) askHeldSettings(ctx context.Context, setup *core.Setup) error {
+func (p *program) askHeldSettings(ctx context.Context, setup *unstable.Setup) error {
 	held := setup.Config.Held
 	if len(held.Lines) == 0 || held.Key() == setup.Trust.Refused {
 		return nil
@@ -75,17 +74,17 @@ func (p *program) askHeldSettings(ctx context.Context, setup *core.Setup) error 
 	case errors.Is(err, app.ErrDeclined):
 		return nil
 	case i == never:
-		return setup.Remember(func(r *trust.Record) { r.Refused = held.Key() })
+		return setup.Remember(func(r *unstable.Trust) { r.Refused = held.Key() })
 	case i != yes:
 		return err
 	}
 	if err := setup.Config.ApproveForeign(setup.Sources); err != nil {
 		return err
 	}
-	return setup.Remember(func(r *trust.Record) { r.Approved = cmp.Or(held.Digest, r.Approved) })
+	return setup.Remember(func(r *unstable.Trust) { r.Approved = cmp.Or(held.Digest, r.Approved) })
 }
 
-func (p *program) askFullTrust(ctx context.Context, setup *core.Setup) error {
+func (p *program) askFullTrust(ctx context.Context, setup *unstable.Setup) error {
 	if !setup.NeedsFullTrust() || os.Getenv("VTCODE_TRUST_WORKSPACE") != "" {
 		return nil
 	}
@@ -95,5 +94,5 @@ func (p *program) askFullTrust(ctx context.Context, setup *core.Setup) error {
 	if err != nil || i == 0 {
 		return cmp.Or(err, app.ErrDeclined)
 	}
-	return setup.Remember(func(r *trust.Record) { r.Level = trust.FullAuto })
+	return setup.Remember(func(r *unstable.Trust) { r.Level = unstable.TrustFullAuto })
 }

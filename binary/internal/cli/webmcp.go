@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vtcode-go/vtcode/core/front/webmcp"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // sigTTIN stops a background job that reads the terminal. Windows has no name for it.
 const sigTTIN = syscall.Signal(21)
 
 func (p *program) webMCPCommands() []*cobra.Command {
-	o := webmcp.Options{Input: p.stdin, Output: p.stdout, Load: loadSetup}
+	o := unstable.PageOptions{Input: p.stdin, Output: p.stdout, Load: loadSetup}
 	serve := &cobra.Command{
 		Use:   "serve --origin ORIGIN",
 		Short: "Let a paired web page read the workspace and propose edits",
@@ -29,8 +29,8 @@ trust, the page can also apply and revert its edits and run sandboxed checks.`,
 			}
 			signal.Ignore(sigTTIN)
 			o.Options = p.flags.options()
-			err := webmcp.Serve(p.interruptible(cmd.Context()), o)
-			if errors.As(err, new(webmcp.OriginsError)) {
+			err := unstable.ServePages(p.interruptible(cmd.Context()), o)
+			if errors.As(err, new(unstable.OriginsError)) {
 				return usageError{err}
 			}
 			return err

@@ -5,34 +5,34 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // worktree is the state of --worktree. The Worktree is nil until it is made.
 type worktree struct {
 	wanted bool
-	*core.Worktree
+	*unstable.Worktree
 }
 
 var errWorktreeIsNew = usageError{errors.New("--worktree is for a new session with tools; to go back to a worktree, name it with --workspace")}
 
 // open opens a session: in the workspace, or with --worktree in the one worktree
 // that this run makes.
-func (p *program) open(ctx context.Context, setup *core.Setup) (*core.Session, error) {
+func (p *program) open(ctx context.Context, setup *unstable.Setup) (*unstable.Session, error) {
 	switch {
 	case !p.worktree.wanted:
-		return setup.Open(ctx)
+		return unstable.Open(ctx, setup)
 	case p.worktree.Worktree != nil:
 		setup.Keys = p.worktree.Setup.Keys
-		return setup.Open(ctx)
+		return unstable.Open(ctx, setup)
 	case setup.Options.Resume != "" || setup.Options.AnswerOnly:
 		return nil, errWorktreeIsNew
 	}
-	made, err := setup.NewWorktree(ctx)
+	made, err := unstable.NewWorktree(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
-	session, err := made.Setup.Open(ctx)
+	session, err := unstable.Open(ctx, made.Setup)
 	if err != nil {
 		return nil, errors.Join(err, made.Discard(ctx))
 	}
@@ -51,7 +51,7 @@ func (p *program) nameWorktree() {
 
 // leaveWorktree ends an unattended run that had a worktree, whose session the
 // workspace does not list.
-func (p *program) leaveWorktree(session *core.Session) {
+func (p *program) leaveWorktree(session *unstable.Session) {
 	if p.worktree.Worktree != nil {
 		p.nameSession(session)
 		p.nameWorktree()

@@ -10,9 +10,9 @@ import (
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// Review is the [runloop.Review] that has the user asked before a command plainly
+// Check is the [runloop.Check] that has the user asked before a command plainly
 // deletes something of which there is no copy.
-func (t *Tracker) Review(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
+func (t *Tracker) Check(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 	call, ok := at.(policy.BeforeCall)
 	if !ok || t.Unattended || v.Action > policy.Ask || call.Effect.Class == event.Inspection || !t.undoes() {
 		return v

@@ -184,7 +184,7 @@ func TestACommandThatPlainlyDestroysWhatHasNoCopyAsksFirst(t *testing.T) {
 		"git clean -fdx": "big.bin data keys", "git -C . clean -fd": "keys", "git clean -fX": "big.bin data", "sh -c 'rm keys'": "keys",
 		"git clean -ndx": "", "rm -rf a small.bin node_modules made.bin .git": "", "echo rm keys": "", "rm ../keys": "", "rm data/none": "",
 	} {
-		v := f.Review(t.Context(), policy.BeforeCall{Effect: event.Effect{Class: event.Mutation, Command: command}}, policy.Verdict{})
+		v := f.Check(t.Context(), policy.BeforeCall{Effect: event.Effect{Class: event.Mutation, Command: command}}, policy.Verdict{})
 		named := slices.DeleteFunc([]string{"big.bin", "data", "data/sub", "keys", "made.bin"}, func(name string) bool { return !strings.Contains(v.Reason, name+" (") })
 		if strings.Join(named, " ") != want || (v.Action == policy.Ask) != (want != "") {
 			t.Errorf("%s: %+v", command, v)

@@ -31,6 +31,7 @@ type Checkpoint struct {
 
 	snapshots int // how many came before it
 	seq       int64
+	named     bool
 }
 
 // Undo and Redo take the place of a turn. Undo names the moment before the last
@@ -61,16 +62,16 @@ func Read(entries iter.Seq[event.Entry], s Store) Timeline {
 	current, snapshot, restoring := new(Checkpoint), "", false
 	for e := range entries {
 		marks.Observe(e.Record, &kept)
+		if title, opens := event.TurnTitle(e.Record); opens && !current.named {
+			current.Message = title
+			current.named = true
+		}
 		switch r := e.Record.(type) {
 		case event.TurnStarted:
 			if !r.Auto {
 				t.Checkpoints = append(t.Checkpoints, Checkpoint{Turn: len(t.Checkpoints) + 1, Time: e.Time, snapshots: len(t.snapshots), seq: e.Seq})
 				current, snapshot = &t.Checkpoints[len(t.Checkpoints)-1], ""
 				kept = append(slices.Clip(kept), len(t.Checkpoints))
-			}
-		case event.UserMessage:
-			if current.Message == "" {
-				current.Message = r.Text
 			}
 		case event.Rewound:
 			t.rewound(r)

@@ -8,36 +8,25 @@ import (
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// Cost folds what a session has spent, in US dollars.
-type Cost float64
-
-// Observe implements [event.Observer].
-func (c *Cost) Observe(r event.Record) {
-	_, cost := event.Spending(r)
-	*c += Cost(cost)
-}
-
-// Exhausts reports whether the budget allows no further request.
-func (c *Cost) Exhausts(s *config.Settings) bool {
-	limit := s.Agent.Harness.MaxBudgetUSD
-	return limit > 0 && float64(*c) >= limit
-}
-
+// costBudget is the rule that a session and its subagents make no request once
+// they have spent the budget.
 type costBudget struct {
 	settings *config.Settings
-	Cost
+	state    func() event.State
 }
 
-// CostBudget returns the rule that a session makes no request once it has
-// spent its budget.
-func CostBudget(s *config.Settings) policy.Policy { return &costBudget{settings: s} }
+func (costBudget) Observe(event.Record) {}
 
-func (b *costBudget) Decide(at policy.Point) policy.Verdict {
-	if _, ok := at.(policy.BeforeRequest); !ok || !b.Exhausts(b.settings) {
+func (b costBudget) Decide(at policy.Point) policy.Verdict {
+	if _, ok := at.(policy.BeforeRequest); !ok {
+		return policy.Verdict{}
+	}
+	harness, cost := b.settings.Agent.Harness, b.state().Cost
+	if !harness.OverBudget(cost) {
 		return policy.Verdict{}
 	}
 	return policy.Verdict{Action: policy.Halt, Limit: event.LimitCost, Reason: fmt.Sprintf(
-		"This session has cost $%.4f, and its budget is $%g. Raise agent.harness.max_budget_usd to go on.", b.Cost, b.settings.Agent.Harness.MaxBudgetUSD)}
+		"This session has cost $%.4f, and its budget is $%g. Raise agent.harness.max_budget_usd to go on.", cost, harness.MaxBudgetUSD)}
 }
 
 type turnBudget struct {

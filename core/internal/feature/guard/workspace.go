@@ -9,12 +9,13 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/policy"
+	"github.com/vtcode-go/vtcode/core/runloop"
 )
 
-// Workspace returns the rule that a turn stops once its folder is gone, where
+// workspaceExists returns the rule that a turn stops once its folder is gone, where
 // an edit would make a new one and the model might call that done. It looks at
-// the disk, so it reviews the policies' verdict and is not one of them.
-func Workspace(dir string) func(context.Context, policy.Point, policy.Verdict) policy.Verdict {
+// the disk, so it cannot be a policy.
+func workspaceExists(dir string) runloop.Check {
 	return func(_ context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 		switch at.(type) {
 		case policy.BeforeRequest, policy.BeforeCall, policy.TextReply:

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/config"
-	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
+	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 

@@ -15,20 +15,18 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
+	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
-
-// ProjectVariables tell a hook the workspace, by vtcode's name and by Claude Code's.
-var ProjectVariables = [...]string{"VT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"}
 
 // Config says where hooks come from and where they run.
 type Config struct {
@@ -123,7 +121,7 @@ func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer)
 	}
 	env, mask := h.Env()
 	own := map[string]string{"VT_SESSION_ID": h.SessionID, "VT_HOOK_EVENT": k.name}
-	for _, name := range ProjectVariables {
+	for _, name := range setup.ProjectVariables {
 		own[name] = h.Workspace
 	}
 	env = stdio.Environment(env, own)

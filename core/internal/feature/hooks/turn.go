@@ -26,7 +26,7 @@ func (h *Hooks) Observe(r event.Record) {
 	}
 }
 
-// Review is the [runloop.Review] that runs the hooks of calls, of steering
+// Review is the [runloop.Check] that runs the hooks of calls, of steering
 // messages, of compaction and of a turn's last reply.
 func (h *Hooks) Review(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 	due := h.takeDue()

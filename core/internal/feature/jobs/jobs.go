@@ -1,162 +1,140 @@
-// Package jobs folds a log into the state of its background work: which jobs
-// there are, and which ends the model is yet to hear of.
+// Package jobs is a session's one table of background work: the commands that outlive
+// their calls, and the subagents. It lists and stops them, and tells the model of their ends.
 package jobs
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
-	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
+	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
+	"github.com/vtcode-go/vtcode/core/internal/tools/run"
+	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-const (
-	// maxMoved is how many running commands keep the user from moving another.
-	maxMoved   = 3
-	maxNotices = 16
-	maxNotice  = 4 << 10
-	// maxNoticeTurns is how many turns notices may start before the user is heard
-	// from again. A model that starts a job in each would otherwise never stop.
-	maxNoticeTurns = 20
-	// noticeRule is followed by the job's ID.
-	noticeRule = "job_ended:"
-)
+// maxMoved is how many running commands keep the user from moving another.
+const maxMoved = 3
 
-// A Board has the jobs of the process that wrote the end of a log. The zero
-// Board is empty.
-type Board struct {
-	// Jobs are in order of their latest start.
-	Jobs []event.Job
-	// untold are the ends that call for a notice, oldest first.
-	untold []event.Job
-	// seen has the jobs whose end the model knows of, which a command's own call
-	// can tell it before the end is recorded.
-	seen map[string]bool
-	// waiting has each call that waits for a command, with its session if it has one.
-	waiting map[string]string
-	// noticeTurns counts the turns that notices have started since the user's last
-	// one, and counted says that the present turn is among them.
-	noticeTurns int
-	counted     bool
+// A Runner is a service that runs jobs other than commands.
+type Runner interface {
+	// Stop starts to end a job, and reports whether the runner had it running.
+	Stop(id string) bool
+	// Activity says what a running job has done lately.
+	Activity(id string) string
 }
 
-// Clone returns a board that later records leave as it is.
-func (b *Board) Clone() Board {
-	clone := *b
-	clone.Jobs, clone.untold = slices.Clone(b.Jobs), slices.Clone(b.untold)
-	clone.seen, clone.waiting = maps.Clone(b.seen), maps.Clone(b.waiting)
-	return clone
-}
-
-// Observe implements [event.Observer].
-func (b *Board) Observe(r event.Record) {
-	if b.seen == nil {
-		b.seen, b.waiting = map[string]bool{}, map[string]string{}
+// Feature makes a job of each command that outlives its call, and adds /jobs.
+func Feature(h *feature.Host) (feature.Feature, error) {
+	f := feature.Feature{
+		Policies: []policy.Policy{&lostJobs{}},
+		OnRecord: func(r event.Record) { followCommand(h, r) },
+		Commands: feature.Commands(feature.Command{
+			Name: "jobs", Usage: "[stop|kill ID]", Summary: "List subagents and background commands, or end one",
+			Run: func(_ context.Context, argument string) error { return command(h, argument) },
+		}),
 	}
-	switch r := r.(type) {
-	case event.SessionEnded:
-		*b = Board{}
-	case event.JobStarted:
-		b.Jobs, b.untold = append(without(b.Jobs, r.ID), r.Job), without(b.untold, r.ID)
-		delete(b.seen, r.ID)
-	case event.JobEnded:
-		b.end(r.Job)
-	case event.JobSeen:
-		b.see(r.ID)
-	case event.TurnStarted:
-		b.counted = false
-		if !r.Auto {
-			b.noticeTurns = 0
-		}
-	case event.Notice:
-		if id, ok := strings.CutPrefix(r.Rule, noticeRule); ok {
-			b.see(id)
-			b.countTurn()
-		}
-	case event.CallAdmitted:
-		if r.Effect.Command != "" || r.Effect.Session != "" {
-			b.waiting[r.CallID] = r.Effect.Session
-		}
-	case event.CallFinished:
-		delete(b.waiting, r.CallID)
-		if p := r.Result.Process; p != nil && p.ExitCode != nil {
-			b.see(p.Session)
+	if h.Attended() {
+		f.Policies = append(f.Policies, &notices{state: h.State})
+	}
+	return f, nil
+}
+
+// followCommand waits for a call's result, so the log never has a job's end ahead of it.
+func followCommand(h *feature.Host, r event.Record) {
+	call, ok := r.(event.CallFinished)
+	if !ok || call.Result.Process == nil {
+		return
+	}
+	if commands, ok := feature.Find[*run.Commands](h); ok {
+		commands.Follow(call.Result.Process.Session, func(job event.Job) { Started(h, job) }, func(job event.Job) { Ended(h, job) })
+	}
+}
+
+// Started records that a job is running.
+func Started(h *feature.Host, job event.Job) { h.Record(event.JobStarted{Job: job}) }
+
+// Ended records a job's end after its last changes, and has an idle session take it up.
+func Ended(h *feature.Host, job event.Job) {
+	if h.Context().Err() != nil {
+		return // the end of the session says it all
+	}
+	if tracker, ok := feature.Find[*changes.Tracker](h); ok {
+		tracker.Sweep(h.Context())
+	}
+	h.Record(event.JobEnded{Job: job})
+	h.Wake()
+}
+
+// List returns the jobs since the session was opened, each with its output so far.
+func List(h *feature.Host) []event.Job {
+	list := slices.Clone(h.State().Jobs)
+	commands, hasCommands := feature.Find[*run.Commands](h)
+	runner, hasRunner := feature.Find[Runner](h)
+	for i, job := range list {
+		switch {
+		case job.Status != event.JobRunning:
+		case job.IsCommand() && hasCommands:
+			list[i].Output = commands.Output(job.ID)
+		case hasRunner:
+			list[i].Output = runner.Activity(job.ID)
 		}
 	}
+	return list
 }
 
-func (b *Board) end(job event.Job) {
-	if i := slices.IndexFunc(b.Jobs, func(j event.Job) bool { return j.ID == job.ID }); i >= 0 {
-		b.Jobs[i] = job
-	}
-	// Whoever stopped a job knows of it, and wants no turn spent on that.
-	if !b.seen[job.ID] && !job.Direct && !job.Foreground && job.Status != event.JobStopped {
-		b.untold = append(b.untold, job)
-		b.untold = b.untold[max(len(b.untold)-maxNotices, 0):]
-	}
-}
-
-func (b *Board) countTurn() {
-	if !b.counted {
-		b.counted = true
-		b.noticeTurns++
-	}
-}
-
-func (b *Board) see(id string) { b.seen[id], b.untold = true, without(b.untold, id) }
-
-func without(jobs []event.Job, id string) []event.Job {
-	return slices.DeleteFunc(jobs, func(j event.Job) bool { return j.ID == id })
-}
-
-// Due returns the opening of the turn that tells the model what has ended, or nil.
-func (b *Board) Due() []event.Record {
-	if len(b.untold) == 0 || b.noticeTurns >= maxNoticeTurns {
+// Stop starts to end a job. A command has a second to end by itself, unless kill is set.
+func Stop(h *feature.Host, id string, kill bool) error {
+	if runner, ok := feature.Find[Runner](h); ok && runner.Stop(id) {
 		return nil
 	}
-	opening := []event.Record{event.TurnStarted{Auto: true}}
-	for _, job := range b.untold {
-		const ellipsis = 2 * len("…")
-		at, room := 0, maxNotice-ellipsis-len(prompts.Text("job_ended", job, ""))
-		if job.IsCommand() {
-			at = len(job.Output)
-		}
-		text := prompts.Text("job_ended", job, textfile.Clip(job.Output, at, room))
-		opening = append(opening, event.Notice{Rule: noticeRule + job.ID, Text: text})
+	commands, ok := feature.Find[*run.Commands](h)
+	if !ok {
+		return errors.New("this session has no jobs")
 	}
-	return opening
+	return commands.Stop(id, kill)
 }
 
-// Quiet returns an error that names the first subagent which is still running.
-// A command, such as a server, does not count: it has no conversation to contradict.
-func (b *Board) Quiet() error {
-	for _, job := range b.Jobs {
-		if job.Status == event.JobRunning && !job.IsCommand() {
-			return fmt.Errorf("job %s is still running and may change files; wait for it, or end it with /jobs stop %[1]s", job.ID)
+// MoveToBackground makes a job of the command that the session is waiting for.
+func MoveToBackground(h *feature.Host) error {
+	state := h.State()
+	var awaited []string // the session of each, where it has one
+	for _, call := range state.Calls {
+		if call.Effect.Command != "" || call.Effect.Session != "" {
+			awaited = append(awaited, call.Effect.Session)
 		}
 	}
-	return nil
-}
-
-// CanMove returns an error unless a command is in the foreground and there is
-// room for it in the background.
-func (b *Board) CanMove() error {
-	foreground := slices.Collect(maps.Values(b.waiting))
-	there := 0
-	for _, job := range b.Jobs {
-		if job.IsCommand() && job.Status == event.JobRunning && !slices.Contains(foreground, job.ID) {
-			there++
+	moved := 0
+	for _, job := range state.RunningJobs() {
+		if job.IsCommand() && !slices.Contains(awaited, job.ID) {
+			moved++
 		}
 	}
+	commands, ok := feature.Find[*run.Commands](h)
 	switch {
-	case len(foreground) == 0:
+	case !ok || len(awaited) == 0:
 		return errors.New("no command is running in the foreground")
-	case there >= maxMoved:
-		return fmt.Errorf("%d commands are already in the background; stop one in /jobs first", there)
+	case moved >= maxMoved:
+		return fmt.Errorf("%d commands are already in the background; stop one in /jobs first", moved)
 	}
+	commands.Move()
 	return nil
+}
+
+func command(h *feature.Host, argument string) error {
+	switch words := strings.Fields(strings.ToLower(argument)); {
+	case len(words) == 2 && (words[0] == "stop" || words[0] == "kill"):
+		return Stop(h, words[1], words[0] == "kill")
+	case len(words) > 0:
+		return errors.New("usage: /jobs [stop|kill ID]")
+	}
+	var lines []string
+	for _, job := range h.State().Jobs {
+		lines = append(lines, job.String())
+	}
+	return h.Say("%s", cmp.Or(strings.Join(lines, "\n"), "There are no subagents or background commands."))
 }

@@ -78,10 +78,10 @@ func TestOnlyAFenceAroundAWholeAnswerIsStripped(t *testing.T) {
 func TestAMisfitIsJudgedAfterTheOtherRules(t *testing.T) {
 	misfit := policy.TextReply{Reply: event.Reply{Parts: []event.Part{{Kind: event.PartText, Text: "Done."}}}}
 	for others, want := range map[policy.Action]policy.Action{
-		policy.Pass: policy.Continue, policy.WrapUp: policy.Block,
+		policy.Pass: policy.Continue, policy.WrapUp: policy.Halt,
 		policy.Continue: policy.Continue, policy.Run: policy.Run, policy.Halt: policy.Halt,
 	} {
-		v := NewRule(numbers(t)).Review(t.Context(), misfit, policy.Verdict{Action: others})
+		v := NewRule(numbers(t)).Check(t.Context(), misfit, policy.Verdict{Action: others})
 		if v.Action != want || (len(v.Records) > 0) != (others == policy.Pass) {
 			t.Errorf("after action %d: %+v", others, v)
 		}

@@ -26,7 +26,7 @@ type Rule struct {
 }
 
 // NewRule returns the rule for a schema. The loop needs it as a policy, and its
-// [Rule.Review] too.
+// [Rule.Check] too.
 func NewRule(s *Schema) *Rule {
 	return &Rule{schema: s, again: policy.Allowance{Rule: misfitRule, Limit: retries}}
 }
@@ -35,7 +35,7 @@ func NewRule(s *Schema) *Rule {
 func (r *Rule) Observe(record event.Record) {
 	r.Standing.Observe(record)
 	r.again.Observe(record)
-	if policy.NewEpisode(record) {
+	if policy.StartsUserTurn(record) {
 		r.told = false
 		r.again.Refill()
 	}
@@ -55,10 +55,10 @@ func (r *Rule) Decide(at policy.Point) policy.Verdict {
 	return policy.Verdict{}
 }
 
-// Review judges a reply only once the other rules would let it end the turn. So
-// a reply that the tracker sends back costs no retry, and the model
+// Check judges a reply only once the other rules would let it end the turn. So
+// a reply that another rule sends back costs no retry, and the model
 // is never told two things at once.
-func (r *Rule) Review(_ context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
+func (r *Rule) Check(_ context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 	text, ok := at.(policy.TextReply)
 	if !ok || r.Planning || v.Action != policy.Pass && v.Action != policy.WrapUp {
 		return v
@@ -68,7 +68,7 @@ func (r *Rule) Review(_ context.Context, at policy.Point, v policy.Verdict) poli
 		return v
 	}
 	verdict := policy.Verdict{
-		Action: policy.Block, Limit: event.LimitUser, Final: text.Reply.Text(),
+		Action: policy.Halt, Limit: event.LimitUser, Final: text.Reply.Text(),
 		Reason: "The model's answer cannot be used: " + err.Error() + ". Simplify the schema, or try another model.",
 	}
 	if v.Action == policy.Pass {

@@ -1,27 +1,21 @@
 package review
 
 import (
+	"sync/atomic"
+
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// openingRule names the notice that makes an episode a review.
+// openingRule names the notice that makes the user's turn a review.
 const openingRule = "review"
-
-// An Episode folds whether the episode in hand is a review.
-type Episode struct{ Reviewing bool }
-
-// Observe implements [event.Observer].
-func (e *Episode) Observe(record event.Record) {
-	notice, _ := record.(event.Notice)
-	e.Reviewing = notice.Rule == openingRule || e.Reviewing && !policy.NewEpisode(record)
-}
 
 type rule struct {
 	policy.Standing
-	episode Episode
-	repair  policy.Allowance
+	// reviewing holds until the user's next turn. Subagents read it too.
+	reviewing atomic.Bool
+	repair    policy.Allowance
 }
 
 // Rule returns the policy that admits only inspections during a review, and
@@ -31,18 +25,21 @@ func Rule() policy.Policy { return &rule{repair: policy.Allowance{Rule: "review_
 func (r *rule) Observe(record event.Record) {
 	r.Standing.Observe(record)
 	r.repair.Observe(record)
-	r.episode.Observe(record)
-	if policy.NewEpisode(record) {
+	if notice, ok := record.(event.Notice); ok && notice.Rule == openingRule {
+		r.reviewing.Store(true)
+	}
+	if policy.StartsUserTurn(record) {
 		r.repair.Refill()
+		r.reviewing.Store(false)
 	}
 }
 
 func (r *rule) Decide(at policy.Point) policy.Verdict {
-	if !r.episode.Reviewing {
+	if !r.reviewing.Load() {
 		return policy.Verdict{}
 	}
-	if call, ok := at.(policy.BeforeCall); ok && call.Effect.Class != event.Inspection {
-		return policy.Verdict{Action: policy.Deny, Reason: prompts.Text("review_read_only")}
+	if call, ok := at.(policy.BeforeCall); ok {
+		return judgeCall(call)
 	}
 	text, whole := policy.Whole(at)
 	if !whole {
@@ -57,4 +54,11 @@ func (r *rule) Decide(at policy.Point) policy.Verdict {
 		return unread
 	}
 	return r.repair.Prompt("That answer cannot be read: "+err.Error()+"\n"+prompts.Text("review_form"), unread)
+}
+
+func judgeCall(call policy.BeforeCall) policy.Verdict {
+	if call.Effect.Class == event.Inspection {
+		return policy.Verdict{}
+	}
+	return policy.Verdict{Action: policy.Deny, Reason: prompts.Text("review_read_only")}
 }

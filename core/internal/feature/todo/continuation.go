@@ -18,7 +18,7 @@ const (
 	promptRule, turnRule, noProgressRule = "steps_open", "steps_open_turn", "no_progress"
 	// This many turns in a row that get nowhere end the continuing, and as many
 	// of vtcode's own that only read earn a notice.
-	patience = 3
+	maxStalledTurns = 3
 	// namedSteps is how many open steps a notice lists.
 	namedSteps = 10
 )
@@ -30,13 +30,14 @@ var denials = []string{"denied", "refused", "declined", "permission", "approval"
 type continuation struct {
 	settings *config.Continuation
 	policy.Standing
-	list    List
-	episode episode
-	turn    turn
+	state func() event.State
+	task  task
+	turn  turn
 }
 
-type episode struct {
-	// changed says that the list is this episode's work, not one left lying.
+// A task is the turns that follow from one message of the user's.
+type task struct {
+	// changed says that the list is the work of this task, not one left lying.
 	changed bool
 	turns   policy.Allowance
 	// high is the most steps that have stood completed.
@@ -56,14 +57,13 @@ type turn struct {
 
 // Continuation returns the rule that open steps earn a prompt to go on, and
 // then further turns for as long as those get somewhere.
-func Continuation(settings *config.Continuation) policy.Policy {
-	return &continuation{settings: settings}
+func Continuation(settings *config.Continuation, state func() event.State) policy.Policy {
+	return &continuation{settings: settings, state: state}
 }
 
 func (c *continuation) Observe(r event.Record) {
 	c.Standing.Observe(r)
-	c.list.Observe(r)
-	e, t := &c.episode, &c.turn
+	e, t := &c.task, &c.turn
 	e.turns.Observe(r)
 	t.prompts.Observe(r)
 	switch r := r.(type) {
@@ -72,7 +72,7 @@ func (c *continuation) Observe(r event.Record) {
 		if r.Auto {
 			e.stalled, e.idle = e.stalled+1, e.idle+1
 		} else {
-			*e = episode{turns: policy.Allowance{Rule: turnRule}, stalled: 1}
+			*e = task{turns: policy.Allowance{Rule: turnRule}, stalled: 1}
 		}
 	case event.TrackerUpdated:
 		e.changed = true
@@ -98,7 +98,7 @@ func (c *continuation) Observe(r event.Record) {
 
 // weigh notes what a call did for the work.
 func (c *continuation) weigh(call event.CallFinished) {
-	e, result := &c.episode, call.Result
+	e, result := &c.task, call.Result
 	c.turn.callFailed = c.turn.callFailed || result.Failed()
 	ran := result.Process != nil
 	if ran {
@@ -115,7 +115,7 @@ func reportsDenial(text string) bool {
 	return slices.ContainsFunc(denials, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (c *continuation) driven() bool { return !c.Planning && (c.episode.changed || c.Resumed) }
+func (c *continuation) driven() bool { return !c.Planning && (c.task.changed || c.Resumed) }
 
 func (c *continuation) Decide(at policy.Point) policy.Verdict {
 	text, replied := policy.Whole(at)
@@ -123,7 +123,8 @@ func (c *continuation) Decide(at policy.Point) policy.Verdict {
 	if !replied && !ends || !c.driven() || !c.settings.AutoContinueTracker || c.turn.usersMove {
 		return policy.Verdict{}
 	}
-	open := c.list.Open()
+	list := List{c.state().Todo}
+	open := list.Open()
 	if len(open) == 0 {
 		return policy.Verdict{}
 	}
@@ -132,7 +133,7 @@ func (c *continuation) Decide(at policy.Point) policy.Verdict {
 		return c.afterTurn(ending.End, notice)
 	}
 	return c.turn.prompts.Prompt(notice, policy.Verdict{
-		Action: policy.Block, Final: text, Reason: fmt.Sprintf("The model stopped with steps still open (%s).", heading(c.list.TrackerUpdated)),
+		Action: policy.Block, Final: text, Reason: fmt.Sprintf("The model stopped with steps still open (%s).", heading(list.TrackerUpdated)),
 	})
 }
 
@@ -143,13 +144,13 @@ func (c *continuation) afterTurn(end event.TurnEnded, notice string) policy.Verd
 	stop := func(why string) policy.Verdict {
 		return policy.Verdict{Records: []event.Record{event.Note{Text: fmt.Sprintf("Paused, as %s. Type \"continue\" to go on.", why)}}}
 	}
-	if c.episode.stalled >= patience {
-		return stop(fmt.Sprintf("%d turns in a row made no progress", patience))
+	if c.task.stalled >= maxStalledTurns {
+		return stop(fmt.Sprintf("%d turns in a row made no progress", maxStalledTurns))
 	}
-	turns := c.episode.turns
+	turns := c.task.turns
 	turns.Limit = c.settings.CrossTurnTurns
 	v := turns.Prompt(notice, stop(fmt.Sprintf("%d more turns completed no step (agent.harness.continuation.cross_turn_turns)", turns.Limit)))
-	if v.Action == policy.Continue && c.episode.idle == patience {
+	if v.Action == policy.Continue && c.task.idle == maxStalledTurns {
 		v.Records = append(v.Records, event.Notice{Rule: noProgressRule, Text: prompts.Text("no_progress")})
 	}
 	return v

@@ -31,8 +31,25 @@ func observe(p policy.Policy, rs ...event.Record) policy.Policy {
 	return p
 }
 
+// A rule is the continuation, with the state that it reads.
+type rule struct {
+	policy.Policy
+	fold event.Fold
+}
+
+func newRule(settings *config.Continuation) policy.Policy {
+	r := &rule{}
+	r.Policy = Continuation(settings, r.fold.State)
+	return r
+}
+
+func (r *rule) Observe(record event.Record) {
+	r.fold.Observe(record)
+	r.Policy.Observe(record)
+}
+
 func started(turns int, rs ...event.Record) policy.Policy {
-	p := Continuation(&config.Continuation{AutoContinueTracker: true, CrossTurnTurns: turns})
+	p := newRule(&config.Continuation{AutoContinueTracker: true, CrossTurnTurns: turns})
 	return observe(observe(p, event.TurnStarted{}, listWith(0)), rs...)
 }
 
@@ -62,7 +79,7 @@ func TestWhichRepliesArePromptedToGoOn(t *testing.T) {
 			t.Errorf("%s: %+v", name, v)
 		}
 	}
-	off := observe(Continuation(&config.Continuation{CrossTurnTurns: 32}), event.TurnStarted{}, listWith(0))
+	off := observe(newRule(&config.Continuation{CrossTurnTurns: 32}), event.TurnStarted{}, listWith(0))
 	if v := off.Decide(policy.TextReply{Reply: said("Soon.")}); v.Action != policy.Pass {
 		t.Errorf("switched off: %+v", v)
 	}

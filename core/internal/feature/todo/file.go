@@ -10,11 +10,12 @@ import (
 
 // Save makes the file agree with the list. An empty list has none.
 func (t *Tool) Save() error {
-	t.savedDone.Store(t.Completed() == size(t.TrackerUpdated))
-	if len(t.Steps) == 0 {
+	list := List{t.State().Todo}
+	t.savedDone.Store(list.Completed() == size(list.TrackerUpdated))
+	if len(list.Steps) == 0 {
 		return t.remove()
 	}
-	return smallfile.Write(t.File, []byte(t.Markdown()+"\n"), 0o600)
+	return smallfile.Write(t.File, []byte(list.Markdown()+"\n"), 0o600)
 }
 
 // Close removes the file if every step in it is completed. Any goroutine may call it.

@@ -11,24 +11,13 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 )
 
-// A List folds the task list as it now stands. Its steps are shared with the
-// log's records, so they are never changed in place.
-type List struct {
-	event.TrackerUpdated
-	marks event.Marks[event.TrackerUpdated]
-}
-
-// Observe implements [event.Observer].
-func (l *List) Observe(r event.Record) {
-	l.marks.Observe(r, &l.TrackerUpdated)
-	if updated, ok := r.(event.TrackerUpdated); ok {
-		l.TrackerUpdated = updated
-	}
-}
+// A List is the task list. Its steps are shared with the log's records, so they are
+// never changed in place.
+type List struct{ event.TrackerUpdated }
 
 // Open returns a numbered line for each step that is still to be worked on. A
 // step with steps under it stands for those, and a blocked one waits for the user.
-func (l *List) Open() (lines []string) {
+func (l List) Open() (lines []string) {
 	walk(l.Steps, "", func(number string, s event.Step) bool {
 		if isOpen(s) && len(s.Steps) == 0 {
 			lines = append(lines, number+" "+s.Text)
@@ -39,7 +28,7 @@ func (l *List) Open() (lines []string) {
 }
 
 // Markdown returns the list with all that is known of each step.
-func (l *List) Markdown() string { return render(l.TrackerUpdated, true) }
+func (l List) Markdown() string { return render(l.TrackerUpdated, true) }
 
 func isOpen(s event.Step) bool {
 	return s.Status == event.StepPending || s.Status == event.StepInProgress

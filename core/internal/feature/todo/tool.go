@@ -30,7 +30,8 @@ type Tool struct {
 	File string
 	// Record appends to the log.
 	Record func(event.Record)
-	List
+	// State has the list as it now stands.
+	State func() event.State
 	// prepared is the list that the newest call would leave, if that differs.
 	prepared  *event.TrackerUpdated
 	savedDone atomic.Bool
@@ -42,7 +43,6 @@ func (*Tool) Spec() event.ToolSpec { return prompts.Tool(toolName) }
 // Observe implements [event.Observer]. A call takes effect as it is admitted,
 // not as it runs: inspections run together, and each must build on the last.
 func (t *Tool) Observe(r event.Record) {
-	t.List.Observe(r)
 	if call, ok := r.(event.CallAdmitted); ok && call.Tool == toolName && t.prepared != nil {
 		t.Record(*t.prepared)
 	}
@@ -59,10 +59,10 @@ func (t *Tool) Prepare(raw json.RawMessage) (tool.Action, error) {
 	if err != nil {
 		return tool.Action{}, err
 	}
-	if size(next) > max(maxSteps, size(t.TrackerUpdated)) {
+	if size(next) > max(maxSteps, size(t.State().Todo)) {
 		return tool.Action{}, fmt.Errorf("the list can hold %d steps; make them fewer and larger", maxSteps)
 	}
-	if t.prepared = &next; reflect.DeepEqual(next, t.TrackerUpdated) {
+	if t.prepared = &next; reflect.DeepEqual(next, t.State().Todo) {
 		t.prepared = nil
 	}
 	result := event.Result{Output: render(next, args.Action == "list")}
@@ -131,11 +131,11 @@ func (t *Tool) fill(s event.Step, f fields) event.Step {
 // apply returns the list as a call would leave it.
 func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 	if err := args.step.check(args.Action == "add"); err != nil {
-		return t.TrackerUpdated, err
+		return t.State().Todo, err
 	}
 	switch args.Action {
 	case "list":
-		return t.TrackerUpdated, nil
+		return t.State().Todo, nil
 	case "create":
 		return t.create(args)
 	case "add":
@@ -145,11 +145,11 @@ func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 		})
 	case "update":
 		if strings.Trim(args.Index, " .") == "" {
-			return t.TrackerUpdated, errors.New(`update needs the argument "index_path", such as 2 or 2.1`)
+			return t.State().Todo, errors.New(`update needs the argument "index_path", such as 2 or 2.1`)
 		}
 		return t.change(args.Index, func(s event.Step) event.Step { return t.fill(s, args.step) })
 	}
-	return t.TrackerUpdated, fmt.Errorf(`the argument "action" must be create, add, update or list, not %.60q`, args.Action)
+	return t.State().Todo, fmt.Errorf(`the argument "action" must be create, add, update or list, not %.60q`, args.Action)
 }
 
 func (t *Tool) create(args arguments) (event.TrackerUpdated, error) {
@@ -173,11 +173,11 @@ func (t *Tool) change(number string, change func(event.Step) event.Step) (event.
 		n, _ := strconv.Atoi(part) // no step has the number 0
 		path = append(path, n)
 	}
-	root, found := edit(event.Step{Steps: t.Steps}, path, change)
+	root, found := edit(event.Step{Steps: t.State().Todo.Steps}, path, change)
 	if !found {
-		return t.TrackerUpdated, fmt.Errorf("there is no step %.60q; they count from 1:\n%s", number, render(t.TrackerUpdated, false))
+		return t.State().Todo, fmt.Errorf("there is no step %.60q; they count from 1:\n%s", number, render(t.State().Todo, false))
 	}
-	return event.TrackerUpdated{Title: t.Title, Steps: root.Steps}, nil
+	return event.TrackerUpdated{Title: t.State().Todo.Title, Steps: root.Steps}, nil
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

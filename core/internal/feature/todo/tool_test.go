@@ -10,7 +10,8 @@ import (
 
 func newTool() *Tool {
 	t := &Tool{Workspace: "/work", File: "/state/current_task.md"}
-	t.Record = t.Observe
+	var fold event.Fold
+	t.Record, t.State = fold.Observe, fold.State
 	return t
 }
 
@@ -43,8 +44,8 @@ func TestCallsEditTheList(t *testing.T) {
 	} {
 		tool := newTool()
 		err := use(tool, append([]string{create}, c.calls...)...)
-		if open := strings.Join(tool.Open(), "|"); err != nil || tool.Markdown() != c.want || open != c.open {
-			t.Errorf("%s gave %v, open %q:\n%s", c.calls, err, open, tool.Markdown())
+		if open := strings.Join((List{tool.State().Todo}).Open(), "|"); err != nil || (List{tool.State().Todo}).Markdown() != c.want || open != c.open {
+			t.Errorf("%s gave %v, open %q:\n%s", c.calls, err, open, (List{tool.State().Todo}).Markdown())
 		}
 	}
 }
@@ -65,8 +66,8 @@ func TestABadCallSaysWhyAndChangesNothing(t *testing.T) {
 	} {
 		tool := newTool()
 		_ = use(tool, create)
-		before := tool.Markdown()
-		if err := use(tool, args); err == nil || !strings.Contains(err.Error(), want) || tool.Markdown() != before {
+		before := (List{tool.State().Todo}).Markdown()
+		if err := use(tool, args); err == nil || !strings.Contains(err.Error(), want) || (List{tool.State().Todo}).Markdown() != before {
 			t.Errorf("%.60s: want %q, got %v", args, want, err)
 		}
 	}
@@ -74,13 +75,13 @@ func TestABadCallSaysWhyAndChangesNothing(t *testing.T) {
 
 func TestTheListFollowsARewind(t *testing.T) {
 	tool := newTool()
-	tool.Observe(event.TurnStarted{})
+	tool.Record(event.TurnStarted{})
 	_ = use(tool, create)
-	before := tool.Markdown()
-	tool.Observe(event.TurnStarted{})
+	before := (List{tool.State().Todo}).Markdown()
+	tool.Record(event.TurnStarted{})
 	_ = use(tool, `{"action": "update", "index": 1, "status": "completed"}`)
-	if tool.Observe(event.Rewound{Turn: 2}); tool.Markdown() != before {
-		t.Errorf("the list is now:\n%s", tool.Markdown())
+	if tool.Record(event.Rewound{Turn: 2}); (List{tool.State().Todo}).Markdown() != before {
+		t.Errorf("the list is now:\n%s", (List{tool.State().Todo}).Markdown())
 	}
 }
 

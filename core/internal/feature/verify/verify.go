@@ -102,9 +102,9 @@ func (v *Verifier) On() bool {
 	return v.Settings().Enabled
 }
 
-// Review checks the work before a reply ends the turn, and adds the receipt as
-// the turn ends. It must be the last review, so that nothing changes files after it.
-func (v *Verifier) Review(ctx context.Context, at policy.Point, verdict policy.Verdict) policy.Verdict {
+// Check judges the work before a reply ends the turn, and adds the receipt as
+// the turn ends. It must be after any check that may change files.
+func (v *Verifier) Check(ctx context.Context, at policy.Point, verdict policy.Verdict) policy.Verdict {
 	switch at := at.(type) {
 	case policy.TextReply:
 		if verdict.Action == policy.Pass || verdict.Action == policy.WrapUp {

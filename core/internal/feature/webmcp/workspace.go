@@ -16,10 +16,10 @@ import (
 	"unicode"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/feature/permit"
 	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
+	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/tool"
 )

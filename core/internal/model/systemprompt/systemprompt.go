@@ -17,7 +17,9 @@ type Facts struct {
 	Workspace    string
 	Instructions []Instructions
 	// These are whole sections, or empty.
-	Memory, Skills, Check, Mode, Deferred string
+	Memory, Skills, Agents, Check, Mode, Deferred string
+	// Others are the sections whose place does not matter. They come last.
+	Others []string
 	// Sandboxed, ReadOnly and Network describe what commands can do.
 	Sandboxed, ReadOnly, Network bool
 	Unattended                   bool
@@ -34,7 +36,8 @@ func Build(f Facts) string {
 		sections = append(sections, prompts.Text("instructions", i.Path, i.Text))
 	}
 	tools := prompts.Text("tools", strings.Join(f.EditTools, " or "))
-	sections = append(sections, f.Memory, f.Skills, limits(f), f.Check, f.Mode, tools, f.Deferred)
+	sections = append(sections, f.Memory, f.Skills, f.Agents, limits(f), f.Check, f.Mode, tools, f.Deferred)
+	sections = append(sections, f.Others...)
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n\n")
 }
 

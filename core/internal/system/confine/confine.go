@@ -29,8 +29,8 @@ type cell struct {
 	box    *sandbox.Sandbox
 }
 
-// New returns a launcher. Call [Launcher.Use] before anything else.
-func New() *Launcher { return &Launcher{Host: proc.NewHost()} }
+// New returns a launcher, which confines nothing until [Launcher.Use] is called.
+func New() *Launcher { return &Launcher{Host: proc.NewHost(), current: &cell{}} }
 
 // Use sets the limits of later commands, which are enforced if on is set.
 func (l *Launcher) Use(config sandbox.Config, on bool) {

@@ -23,8 +23,17 @@ type Repo struct {
 	Input string
 }
 
+// safeOptions keep Git from running a repository's hooks or monitor, and from locking it.
+const safeOptions = "-c core.fsmonitor=false -c core.hooksPath=/dev/null --no-pager --no-optional-locks"
+
+// ShellScript returns a script in which the command git has the options of [Repo].
+// A command such as diff can still run a filter, so the script needs a sandbox or trust.
+func ShellScript(script string) string {
+	return `git() { command git ` + safeOptions + ` -c core.quotePath=false "$@"; }` + "\n" + script
+}
+
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	safe := []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "--no-pager", "--no-optional-locks"}
+	safe := strings.Fields(safeOptions)
 	for _, name := range r.Unset {
 		safe = append(safe, "-c", name+"=")
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
-	"github.com/vtcode-go/vtcode/core/plain"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // lastWords is how many bytes of stderr say why a server has gone.

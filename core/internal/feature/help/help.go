@@ -1,0 +1,68 @@
+// Package help has the commands that tell of a session or end its work: /help,
+// /status, /stop and /exit.
+package help
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/feature"
+)
+
+// A Row is one line of /status.
+type Row struct{ Name, Value string }
+
+// A Reporter is a service that adds to /status.
+type Reporter interface{ StatusRows() []Row }
+
+// Feature adds the commands.
+func Feature(h *feature.Host) (feature.Feature, error) {
+	command := func(name, summary string, run func(*feature.Host) error) feature.Command {
+		return feature.Command{Name: name, Summary: summary, Run: func(context.Context, string) error { return run(h) }}
+	}
+	return feature.Feature{Commands: feature.Commands(
+		command("help", "List the commands", listCommands),
+		command("status", "Show the session, model, agent, sandbox and suite", showStatus),
+		command("stop", "Cancel the running turn", stop),
+		command("exit", "Save the session and leave", exit),
+	)}, nil
+}
+
+func listCommands(h *feature.Host) error {
+	var lines []string
+	for _, c := range h.Commands() {
+		lines = append(lines, fmt.Sprintf("%-36s %s", "/"+c.Name+" "+c.Usage, c.Summary))
+	}
+	return h.Say("%s", strings.Join(lines, "\n"))
+}
+
+func showStatus(h *feature.Host) error {
+	env := h.Env()
+	model := env.Model.Info()
+	rows := []Row{
+		{"Session", h.ID},
+		{"Workspace", env.Sources.Workspace},
+		{"Model", model.Model + " on " + model.Provider},
+		{"Agent", string(env.Agent)},
+		{"Sandbox", env.Config.Settings.Sandbox.Mode},
+	}
+	for _, reporter := range feature.FindAll[Reporter](h) {
+		rows = append(rows, reporter.StatusRows()...)
+	}
+	var lines []string
+	for _, row := range rows {
+		lines = append(lines, fmt.Sprintf("%-10s %s", row.Name, row.Value))
+	}
+	return h.Say("%s", strings.Join(lines, "\n"))
+}
+
+func stop(h *feature.Host) error {
+	h.Cancel()
+	return nil
+}
+
+func exit(h *feature.Host) error {
+	h.Exit()
+	return nil
+}

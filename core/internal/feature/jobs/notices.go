@@ -1,0 +1,116 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
+	"github.com/vtcode-go/vtcode/core/policy"
+)
+
+const (
+	maxNotices = 16
+	maxNotice  = 4 << 10
+	// maxNoticeTurns is how many turns notices may start before the user is heard
+	// from again. A model that starts a job in each would otherwise never stop.
+	maxNoticeTurns = 20
+	// noticeRule is followed by the job's ID.
+	noticeRule = "job_ended:"
+)
+
+// notices is the rule that the end of a job starts a turn, in which the model hears of it.
+type notices struct {
+	state func() event.State
+	// untold are the ends that call for a notice, oldest first.
+	untold []event.Job
+	// seen has the jobs whose end the model knows of, which a command's own call
+	// can tell it before the end is recorded.
+	seen map[string]bool
+	// noticeTurns counts the turns that notices have started since the user's last
+	// one, and counted says that the present turn is among them.
+	noticeTurns int
+	counted     bool
+}
+
+func (n *notices) Observe(r event.Record) {
+	if n.seen == nil {
+		n.seen = map[string]bool{}
+	}
+	switch r := r.(type) {
+	case event.SessionEnded:
+		*n = notices{state: n.state}
+	case event.JobStarted:
+		n.untold = without(n.untold, r.ID)
+		delete(n.seen, r.ID)
+	case event.JobEnded:
+		n.end(r.Job)
+	case event.JobSeen:
+		n.see(r.ID)
+	case event.TurnStarted:
+		n.counted = false
+		if !r.Auto {
+			n.noticeTurns = 0
+		}
+	case event.Notice:
+		if id, ok := strings.CutPrefix(r.Rule, noticeRule); ok {
+			n.see(id)
+			n.countTurn()
+		}
+	case event.CallFinished:
+		if p := r.Result.Process; p != nil && p.ExitCode != nil {
+			n.see(p.Session)
+		}
+	}
+}
+
+func (n *notices) end(job event.Job) {
+	// Whoever stopped a job knows of it, and wants no turn spent on that.
+	if !n.seen[job.ID] && !job.Direct && !job.Foreground && job.Status != event.JobStopped {
+		n.untold = append(n.untold, job)
+		n.untold = n.untold[max(len(n.untold)-maxNotices, 0):]
+	}
+}
+
+func (n *notices) countTurn() {
+	if !n.counted {
+		n.counted = true
+		n.noticeTurns++
+	}
+}
+
+func (n *notices) see(id string) { n.seen[id], n.untold = true, without(n.untold, id) }
+
+func without(jobs []event.Job, id string) []event.Job {
+	return slices.DeleteFunc(jobs, func(j event.Job) bool { return j.ID == id })
+}
+
+// Decide lets the user's own messages go first.
+func (n *notices) Decide(at policy.Point) policy.Verdict {
+	if _, idle := at.(policy.Idle); !idle || len(n.state().Queue) > 0 {
+		return policy.Verdict{}
+	}
+	if opening := n.due(); opening != nil {
+		return policy.Verdict{Action: policy.Continue, Records: opening}
+	}
+	return policy.Verdict{}
+}
+
+// due returns the opening of the turn that tells the model what has ended, or nil.
+func (n *notices) due() []event.Record {
+	if len(n.untold) == 0 || n.noticeTurns >= maxNoticeTurns {
+		return nil
+	}
+	opening := []event.Record{event.TurnStarted{Auto: true}}
+	for _, job := range n.untold {
+		const ellipsis = 2 * len("…")
+		at, room := 0, maxNotice-ellipsis-len(prompts.Text("job_ended", job, ""))
+		if job.IsCommand() {
+			at = len(job.Output)
+		}
+		text := prompts.Text("job_ended", job, textfile.Clip(job.Output, at, room))
+		opening = append(opening, event.Notice{Rule: noticeRule + job.ID, Text: text})
+	}
+	return opening
+}

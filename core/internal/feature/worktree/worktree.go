@@ -1,0 +1,97 @@
+// Package worktree gives a session a checkout of its own.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/setup"
+	"github.com/vtcode-go/vtcode/core/internal/system/git"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/system/trust"
+	"github.com/vtcode-go/vtcode/core/tool"
+)
+
+// A Worktree is a second checkout of a workspace's repository, in which a
+// session can work without meeting anybody else's changes.
+type Worktree struct {
+	// Path is the top of the checkout.
+	Path, Branch string
+	// Setup is that of the workspace's counterpart in the checkout.
+	Setup *setup.Setup
+	// Ignored lists the repository's own settings that were not followed, as
+	// they would have run a program on the files.
+	Ignored []string
+
+	repo git.Repo
+}
+
+// New checks the repository's last commit out on a new branch, and runs
+// none of its hooks. The checkout starts with the workspace's trust, and shares
+// its memory. It stays until the user removes it.
+func New(ctx context.Context, s *setup.Setup) (*Worktree, error) {
+	root, name := git.Root(s.Sources.Workspace), store.NewID()
+	w := &Worktree{
+		Path: filepath.Join(worktreesDir(s), filepath.Base(root)+"-"+name), Branch: "vtcode/" + name,
+		repo: git.Repo{Dir: root, Env: s.CommandEnv()},
+	}
+	if !filepath.IsAbs(w.Path) || tool.Workspace(s.Sources.Workspace).Contains(w.Path) {
+		return nil, errors.New("there is no place for a worktree; set XDG_DATA_HOME to a folder outside the workspace")
+	}
+	// Git can stumble over a worktree that another process is half way through adding.
+	err := smallfile.Locked(s.StateDir().Join("worktree.lock"), func() (err error) {
+		w.Ignored, err = w.repo.AddWorktree(ctx, w.Path, w.Branch)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a worktree of %s: %w", root, err)
+	}
+	if w.Setup, err = movedTo(s, filepath.Join(w.Path, s.Sources.Workspace[len(root):])); err != nil {
+		return nil, errors.Join(err, w.Discard(ctx))
+	}
+	return w, nil
+}
+
+// worktreesDir is not in the state folder, which commands can never write to.
+func worktreesDir(s *setup.Setup) string {
+	data := s.Options.Getenv("XDG_DATA_HOME")
+	if !filepath.IsAbs(data) {
+		data = filepath.Join(s.Sources.Dirs.Home, ".local", "share")
+	}
+	return tool.Workspace("").Resolve(filepath.Join(data, "vtcode", "worktrees"))
+}
+
+// movedTo returns the setup of a new folder that stands in for the workspace.
+func movedTo(s *setup.Setup, workspace string) (*setup.Setup, error) {
+	// The last commit may not have the folder, or may have a link in its place.
+	if tool.Workspace("").Resolve(workspace) != workspace || os.MkdirAll(workspace, 0o777) != nil {
+		return nil, fmt.Errorf("%s is not a folder in the last commit; commit it first", s.Sources.Workspace)
+	}
+	recorded, err := trust.Load(s.Sources.Dirs, s.Sources.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	if err := trust.Update(s.Sources.Dirs, workspace, func(r *trust.Record) { *r = recorded }); err != nil {
+		return nil, err
+	}
+	o := s.Options
+	o.Workspace, o.Env = workspace, git.Unpin(o.Env)
+	moved, err := setup.Load(o)
+	if err != nil {
+		return nil, err
+	}
+	moved.Keys = s.Keys // a .env file is seldom committed
+	if os.MkdirAll(s.StateDir().Memory(), 0o700) == nil {
+		_ = os.Symlink(s.StateDir().Memory(), moved.StateDir().Memory()) // without links, it has a memory of its own
+	}
+	return moved, nil
+}
+
+// Discard removes the worktree and its branch, with any work in them.
+func (w *Worktree) Discard(ctx context.Context) error {
+	return w.repo.RemoveWorktree(context.WithoutCancel(ctx), w.Path, w.Branch)
+}

@@ -1,0 +1,46 @@
+package setup
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
+)
+
+// A StateDir is the folder that holds what vtcode keeps for one workspace.
+type StateDir string
+
+// StateDir returns the workspace's own.
+func (s *Setup) StateDir() StateDir {
+	return StateDir(s.Sources.Dirs.WorkspaceState(s.Sources.Workspace))
+}
+
+// EveryStateDir returns that of every workspace which has one.
+func (s *Setup) EveryStateDir() (dirs []StateDir) {
+	parent := filepath.Dir(string(s.StateDir()))
+	entries, _ := os.ReadDir(parent) // there is none before the first session
+	for _, entry := range entries {
+		dirs = append(dirs, StateDir(filepath.Join(parent, entry.Name())))
+	}
+	return dirs
+}
+
+// Join returns the path of something in the folder.
+func (d StateDir) Join(names ...string) string {
+	return filepath.Join(append([]string{string(d)}, names...)...)
+}
+
+// Sessions returns the folder of the saved sessions.
+func (d StateDir) Sessions() store.Folder { return store.Folder(d.Join("sessions")) }
+
+// Spools returns the folder of long output, which has a folder for each session.
+func (d StateDir) Spools() string { return d.Join("tool_outputs") }
+
+// Snapshots returns the folder of what undo needs.
+func (d StateDir) Snapshots() string { return d.Join("snapshots") }
+
+// Plans returns the folder of a session's plans.
+func (d StateDir) Plans(session string) string { return d.Join("plans", session) }
+
+// Memory returns the folder of the facts that outlive a session.
+func (d StateDir) Memory() string { return d.Join("memory") }

@@ -1,0 +1,99 @@
+package unstable
+
+import (
+	"context"
+	"errors"
+
+	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/models"
+	"github.com/vtcode-go/vtcode/core/internal/feature/review"
+	"github.com/vtcode-go/vtcode/core/internal/feature/rewind"
+	"github.com/vtcode-go/vtcode/core/internal/feature/sessions"
+	"github.com/vtcode-go/vtcode/core/internal/feature/settings"
+	"github.com/vtcode-go/vtcode/core/internal/front/workspace"
+)
+
+// A Session is a [core.Session] with what a screen needs of its features.
+type Session struct{ *core.Session }
+
+// Repo is the state of the workspace's Git repository. It is zero outside one.
+type Repo = workspace.Repo
+
+// Open opens a session, which the caller must close.
+func Open(ctx context.Context, s *Setup) (*Session, error) {
+	opened, err := core.OpenLoaded(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{opened}, nil
+}
+
+// Setup returns a copy of the session's settings, trust and keys as they now stand.
+func (s *Session) Setup() *Setup { return new(s.Host().Env().Setup) }
+
+// Set changes one setting in the user's file, or if local in the workspace's, with
+// effect on this session. It returns the file's path.
+func (s *Session) Set(key, value string, local bool) (path string, err error) {
+	return settings.Set(s.Host(), key, value, local)
+}
+
+// SaveKey puts a provider's key in the secret store, and has it serve the next request.
+func (s *Session) SaveKey(provider, key string) error { return models.SaveKey(s.Host(), provider, key) }
+
+// PastPrompts returns the lines last typed in this workspace, oldest first.
+func (s *Session) PastPrompts() []string { return sessions.PastLines(s.Host().Env().StateDir()) }
+
+// HandOver closes an idle session and names the one to open in its place: a saved
+// session's ID, which may be its own, or "" for a new one.
+func (s *Session) HandOver(resume string) error {
+	if s.Host().Working() {
+		return errors.New("this session is still working; wait for it, or use /stop first")
+	}
+	s.Host().HandOver(resume)
+	return nil
+}
+
+// Files lists the workspace's files that are neither ignored nor hidden from the model.
+func (s *Session) Files(ctx context.Context) ([]string, error) { return workspace.Files(ctx, s.Host()) }
+
+// Repo asks Git for the branch, and whether anything is uncommitted.
+func (s *Session) Repo(ctx context.Context) Repo { return workspace.RepoOf(ctx, s.Host()) }
+
+// Diff returns the uncommitted changes, new files included, as Git prints them.
+func (s *Session) Diff(ctx context.Context) (string, error) {
+	return review.Diff(ctx, s.Host(), review.Target{})
+}
+
+// StatusLine runs the command of a status line, and returns its first line.
+func (s *Session) StatusLine(ctx context.Context, line config.StatusLine) (string, error) {
+	return workspace.StatusLine(ctx, s.Host(), line)
+}
+
+// EditorFile returns the file that is active in the user's editor, or "".
+func (s *Session) EditorFile() string { return attach.EditorFile(s.Host()) }
+
+// Checkpoints lists the user's turns, oldest first.
+func (s *Session) Checkpoints() []Checkpoint { return rewind.Timeline(s.Host()).Checkpoints }
+
+// PreviewRewind says what restoring the files from before a turn would do.
+func (s *Session) PreviewRewind(turn int) (RewindPreview, error) {
+	return rewind.Preview(s.Host(), turn)
+}
+
+// Rewind takes the conversation, the files or both back, and returns the files that it
+// changed. The session must be idle.
+func (s *Session) Rewind(r Rewind) (restored []string, err error) { return rewind.Now(s.Host(), r) }
+
+// Expand puts the text of a skill or custom command in place of a leading /NAME, and
+// leaves any other prompt as it is. It is for front ends that take no typed lines.
+func (s *Session) Expand(p core.Prompt) core.Prompt {
+	if name, argument, ok := feature.ParseCommand(p.Text); ok {
+		if command, err := s.Host().FindCommand(name); err == nil && command.UserDefined && command.Expand != nil {
+			p.Text = command.Expand(argument)
+		}
+	}
+	return p
+}
