@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -24,9 +26,7 @@ func apply(restorations []*restoration) (err error) {
 	for _, r := range slices.Backward(restorations) {
 		err = errors.Join(err, r.clear())
 	}
-	for _, r := range restorations {
-		err = errors.Join(err, r.fill())
-	}
+	err = errors.Join(err, fillAll(restorations))
 	for _, r := range slices.Backward(restorations) {
 		if !r.want.Mode.IsDir() {
 			continue
@@ -36,6 +36,29 @@ func apply(restorations []*restoration) (err error) {
 		}
 	}
 	return err
+}
+
+// maxWriters is how many files are written at once. Each waits for the disk, and
+// together they share that wait.
+const maxWriters = 32
+
+func fillAll(restorations []*restoration) error {
+	errs := make([]error, len(restorations))
+	var writers errgroup.Group
+	writers.SetLimit(maxWriters)
+	for i, r := range restorations {
+		// A folder must be there for its files, and two names of one file are written in turn.
+		if !r.want.Mode.IsRegular() || r.now.linked {
+			errs[i] = r.fill()
+			continue
+		}
+		writers.Go(func() error {
+			errs[i] = r.fill()
+			return nil
+		})
+	}
+	_ = writers.Wait() // the errors are in errs
+	return errors.Join(errs...)
 }
 
 // clear removes what cannot be replaced in place. A folder that still holds

@@ -24,7 +24,7 @@ func (t *Tracker) Check(ctx context.Context, at policy.Point, v policy.Verdict) 
 	t.awaitFirstScan(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.takeInPending(ctx)
+	t.recordPending(ctx)
 	lost := t.tree.lostBy(ctx, deletions)
 	if len(lost) == 0 {
 		return v
@@ -40,7 +40,7 @@ func (t *Tracker) Check(ctx context.Context, at policy.Point, v policy.Verdict) 
 // lostBy names what deletions would take that has no backup, and that the session did not make.
 func (t *tree) lostBy(ctx context.Context, deletions []deletion) (lost []string) {
 	add := func(path string, e *entry) {
-		if e.backup > inGit && e.class != skipped && !e.madeByCommand {
+		if e.backup.isMissing() && e.class != skipped && !e.madeByCommand {
 			lost = append(lost, fmt.Sprintf("%s (%s)", t.Workspace.Show(path), e.backup.missing()))
 		}
 	}
@@ -52,7 +52,7 @@ func (t *tree) lostBy(ctx context.Context, deletions []deletion) (lost []string)
 			continue
 		}
 		consider := func(path string, e *entry) {
-			if e.backup > inGit && t.deletes(ctx, d, path, e) {
+			if e.backup.isMissing() && t.deletes(ctx, d, path, e) {
 				add(path, e)
 			}
 		}
@@ -71,9 +71,9 @@ func (t *tree) deletes(ctx context.Context, d deletion, path string, e *entry) b
 	switch {
 	case !d.clean:
 		return true
-	case e.class >= repository || t.repoOf(path).tracks(ctx, path):
+	case e.class.isInGitFolder() || t.repoOf(path).tracks(ctx, path):
 		return false
-	case e.class == ignored || e.class == veiled:
+	case e.class == ignored || e.class == ignoredBySession:
 		return d.ignored
 	}
 	return d.untracked

@@ -32,8 +32,8 @@ func (t *Tracker) Stage(ctx context.Context, call event.Call, e event.Effect, ru
 func (t *Tracker) watch(ctx context.Context, by cause, e event.Effect, work func()) {
 	t.awaitFirstScan(ctx)
 	t.mu.Lock()
-	t.takeInPending(ctx)
-	t.tidy()
+	t.recordPending(ctx)
+	t.dropOutdatedCopies()
 	by.since = time.Now()
 	t.commands.calls = append(t.commands.calls, &by)
 	t.commitJournal()
@@ -48,19 +48,19 @@ func (t *Tracker) watch(ctx context.Context, by cause, e event.Effect, work func
 		t.commands.ran = true
 		t.commands.prune() // first, so that the last thing that they did is seen
 		t.record(context.WithoutCancel(ctx), by, changesTo(unentered))
-		t.takeIn(ctx, t.commands.blame(by), search{})
+		t.findAndRecord(ctx, t.commands.likelyCause(by), search{})
 		t.sweepAfterExits(ctx)
 	}()
 	work()
 }
 
-// takeInPending records what has changed since the last look, other than at the
+// recordPending records what has changed since the last look, other than at the
 // end of a call. The caller holds t.mu.
-func (t *Tracker) takeInPending(ctx context.Context) {
+func (t *Tracker) recordPending(ctx context.Context) {
 	t.catchUp()
 	by := t.currentCause()
 	t.commands.prune()
-	t.takeIn(ctx, by, search{})
+	t.findAndRecord(ctx, by, search{})
 }
 
 // currentCause returns what may have made changes since the last look. With nothing
@@ -68,16 +68,16 @@ func (t *Tracker) takeInPending(ctx context.Context) {
 func (t *Tracker) currentCause() cause {
 	switch {
 	case len(t.commands.calls) > 0:
-		return t.commands.blame(*t.commands.calls[0])
+		return t.commands.likelyCause(*t.commands.calls[0])
 	case len(t.commands.live) > 0:
 		return cause{class: t.commands.class(), background: true, since: t.tree.updated}
 	}
 	return cause{user: true}
 }
 
-// takeInMissed scans for what notifications did not tell, such as a write through a
+// recordMissed scans for what notifications did not tell, such as a write through a
 // hard link in another folder. The caller holds t.mu, and has taken in the rest.
-func (t *Tracker) takeInMissed(ctx context.Context) {
+func (t *Tracker) recordMissed(ctx context.Context) {
 	if !t.tree.notifies() {
 		return
 	}
@@ -85,7 +85,7 @@ func (t *Tracker) takeInMissed(ctx context.Context) {
 	if by.user && t.commands.ran {
 		by = cause{class: event.Mutation, background: true}
 	}
-	t.takeIn(ctx, by, search{everywhere: true})
+	t.findAndRecord(ctx, by, search{everywhere: true})
 }
 
 // Sweep records what commands have changed in the background, if any could have.
@@ -93,7 +93,7 @@ func (t *Tracker) Sweep(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.commands.active() && t.scanned.Load() {
-		t.takeInPending(ctx)
+		t.recordPending(ctx)
 	}
 }
 
@@ -130,10 +130,10 @@ func (t *Tracker) beforeTurnEnds(ctx context.Context) {
 	switch {
 	case t.Unattended && t.commands.ran && !t.commands.active():
 		// A process that escaped notice may have written it, and nobody else is there.
-		t.takeIn(ctx, cause{class: event.Mutation, background: true, since: t.tree.updated}, search{everywhere: true})
+		t.findAndRecord(ctx, cause{class: event.Mutation, background: true, since: t.tree.updated}, search{everywhere: true})
 	case t.commands.ran || t.commands.active():
-		t.takeInPending(ctx)
-		t.takeInMissed(ctx)
+		t.recordPending(ctx)
+		t.recordMissed(ctx)
 	}
 	if !t.Unattended { // closing syncs, and comes next
 		t.folder.syncer.hurry()

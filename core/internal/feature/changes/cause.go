@@ -59,7 +59,7 @@ func (c cause) writesOutput() bool { return c.background || c.class == event.Ver
 // that were destroyed rather than rebuilt.
 func (c cause) lists(ch change, shown string) bool {
 	if ch.class != ignored {
-		return ch.class < repository
+		return !ch.class.isInGitFolder()
 	}
 	destroyed := ch.kind() == event.FileDeleted || ch.kind() == event.FileUpdated && c.names(ch.path, shown)
 	return destroyed && !c.writesOutput()
@@ -68,10 +68,10 @@ func (c cause) lists(ch change, shown string) bool {
 // briefCall is how long a call may run and still be taken for the only writer.
 const briefCall = time.Second
 
-// doubts reports whether a change that came while the cause was at work may have
+// mayBeOthers reports whether a change that came while the cause was at work may have
 // been somebody else's. The system does not say who wrote a file, so this goes by
 // what a person had the time to do.
-func (c cause) doubts(ch change, shown string) bool {
+func (c cause) mayBeOthers(ch change, shown string) bool {
 	switch {
 	case c.direct:
 		return false

@@ -12,15 +12,16 @@ import (
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
-// A class says how a path is treated.
+// A class says how a path is treated. The first four run from the most closely
+// watched to the least.
 type class uint8
 
 const (
 	// source is whatever Git does not ignore.
 	source class = iota
-	// veiled is ignored only by a rule that the session added. It is watched as source
+	// ignoredBySession is ignored only by a rule that the session added. It is watched as source
 	// is, or a new rule would hide a change.
-	veiled
+	ignoredBySession
 	// ignored is copied if it is small, and does not raise the version.
 	ignored
 	// skipped is never looked into: a folder of dependencies or caches, or vtcode's own output.
@@ -29,6 +30,11 @@ const (
 	repository
 	gitObjects
 )
+
+// isSource reports whether a change to such a path raises the version.
+func (c class) isSource() bool { return c == source || c == ignoredBySession }
+
+func (c class) isInGitFolder() bool { return c == repository || c == gitObjects }
 
 // A scope decides the class of each entry of one folder.
 type scope struct {
@@ -95,7 +101,7 @@ func (t *tree) outerScope(ctx context.Context) scope {
 // enter returns the scope inside e, a folder at dir that has been listed.
 // madeBySession says that any rules in it are the session's.
 func (t *tree) enter(s scope, dir string, e *entry, madeBySession bool) scope {
-	if e.class > veiled {
+	if !e.class.isSource() {
 		return s
 	}
 	has := func(name string) bool { return e.folder.child(name) != nil }
@@ -159,7 +165,7 @@ func (t *tree) classify(ctx context.Context, s scope, path, name string, isDir b
 	case s.excludedByUser:
 		return ignored, s
 	}
-	return veiled, s
+	return ignoredBySession, s
 }
 
 // reclassify applies the rules as they now stand to every entry. It goes to the
@@ -179,16 +185,16 @@ func (w *walk) reclassifyFolder(dir string, e *entry, outer scope) {
 		}
 		path, was := join(dir, child.name), child.class
 		now, inner := w.classify(w.ctx, e.folder.scope, path, child.name, child.mode.IsDir())
-		if was <= veiled && now > veiled && w.bySession {
-			now = veiled // as after "git rm --cached"
+		if was.isSource() && !now.isSource() && w.bySession {
+			now = ignoredBySession // as after "git rm --cached"
 		}
 		switch child.class = now; {
 		case child.folder != nil:
 			w.reclassifyFolder(path, child, inner)
-		case now >= was || was >= repository:
+		case now >= was || was.isInGitFolder():
 		case child.mode.IsDir():
 			w.open(place{path, child, inner, true})
-		case child.backup > inGit && was > veiled:
+		case child.backup.isMissing() && !was.isSource():
 			w.note(path, child, false, true)
 			child.revision = revision{stamp: child.stamp} // to be copied after all
 		}

@@ -48,9 +48,9 @@ func (c *commands) class() event.Class {
 	return event.Verifier
 }
 
-// blame returns by, unless a call that is still running is there to make changes.
+// likelyCause returns by, unless a call that is still running is there to make changes.
 // A check must not take those for its own.
-func (c *commands) blame(by cause) cause {
+func (c *commands) likelyCause(by cause) cause {
 	if i := slices.IndexFunc(c.calls, func(call *cause) bool { return call.class == event.Mutation }); i >= 0 {
 		return *c.calls[i]
 	}

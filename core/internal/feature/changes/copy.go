@@ -37,9 +37,9 @@ func (t *tree) copyFiles(ctx context.Context, w *walk) {
 	for _, f := range w.found {
 		weigh(f.entry)
 	}
-	if cost > t.limits.borrowFrom {
+	if cost > t.limits.gitCopiesFrom {
 		for _, r := range t.repos {
-			t.borrow(ctx, r)
+			t.useGitCopies(ctx, r)
 		}
 	}
 
@@ -51,7 +51,7 @@ func (t *tree) copyFiles(ctx context.Context, w *walk) {
 			}
 		})
 	}
-	files = t.affordable(ctx, files)
+	files = t.withinLimits(ctx, files)
 	workers := min(runtime.GOMAXPROCS(0), maxHelpers, len(files)/serialEntries+1)
 	share := func(start int) {
 		var buffer []byte
@@ -72,9 +72,9 @@ func (t *tree) copyFiles(ctx context.Context, w *walk) {
 	helpers.Wait()
 }
 
-// affordable returns the files that fit in the limits, and marks the rest as not
+// withinLimits returns the files that fit in the limits, and marks the rest as not
 // copied. Ignored files have a limit of their own, so they never crowd out others.
-func (t *tree) affordable(ctx context.Context, files []*finding) []*finding {
+func (t *tree) withinLimits(ctx context.Context, files []*finding) []*finding {
 	var work, ignoredFiles []*finding
 	for _, f := range files {
 		switch e := f.entry; {
@@ -93,7 +93,7 @@ func (t *tree) affordable(ctx context.Context, files []*finding) []*finding {
 	// A tracked file that Git has no copy of holds uncommitted work.
 	rankWork := func(f *finding) int {
 		switch {
-		case f.entry.class == veiled:
+		case f.entry.class == ignoredBySession:
 			return 2
 		case f.entry.class == repository, t.repoOf(f.path).tracks(ctx, f.path):
 			return 0
@@ -102,11 +102,11 @@ func (t *tree) affordable(ctx context.Context, files []*finding) []*finding {
 	}
 	// What people put in ignored files lies near the top, and what tools put there lies deep.
 	depth := func(f *finding) int { return strings.Count(f.path, separator) }
-	return append(fit(work, t.limits.copyBytes, rankWork), fit(ignoredFiles, t.limits.ignoredBytes, depth)...)
+	return append(takeWithin(work, t.limits.copyBytes, rankWork), takeWithin(ignoredFiles, t.limits.ignoredBytes, depth)...)
 }
 
-// fit returns the files that fit in room, taken by rank and then the smallest first.
-func fit(files []*finding, room int64, rank func(*finding) int) []*finding {
+// takeWithin returns the files that fit in room, taken by rank and then the smallest first.
+func takeWithin(files []*finding, room int64, rank func(*finding) int) []*finding {
 	var total int64
 	for _, f := range files {
 		total += f.entry.size
@@ -136,7 +136,7 @@ func (e *entry) skipCopy(why backup) { e.sum, e.backup, e.racy = e.digest(), why
 // copyFile reads a file into buffer, and returns its content.
 func (t *tree) copyFile(f *finding, buffer []byte) []byte {
 	now, data := f.entry.load(f.path, buffer)
-	if now.sum == f.before.sum && f.before.backup <= inGit {
+	if now.sum == f.before.sum && !f.before.backup.isMissing() {
 		now.backup = f.before.backup
 	} else {
 		now = t.keep(f.path, now, data)

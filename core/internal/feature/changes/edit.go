@@ -17,8 +17,8 @@ func (t *Tracker) edit(ctx context.Context, by cause, paths []string, run func()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.catchUp()
-	t.takeIn(ctx, t.currentCause(), search{near: paths})
-	t.tidy()
+	t.findAndRecord(ctx, t.currentCause(), search{near: paths})
+	t.dropOutdatedCopies()
 
 	before := t.keepPresent(paths)
 	t.editing = &intent{}

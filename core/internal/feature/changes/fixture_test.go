@@ -100,7 +100,7 @@ func (f *fixture) resume() {
 // dieDuring runs a script as a command, and leaves the store as a kill would just after it.
 func (f *fixture) dieDuring(script string) {
 	f.awaitFirstScan(f.Context())
-	f.takeInPending(f.Context())
+	f.recordPending(f.Context())
 	f.must(f.folder.journal.commit(true))
 	f.sh(script)
 	f.die()
@@ -262,7 +262,7 @@ func (f *fixture) is(want string) {
 
 // asLarge has a tree treated as a large one is: it borrows Git's copies and, where
 // the system can, learns of changes from notifications.
-func asLarge(l *limits) { l.borrowFrom, l.watchFrom = 0, 0 }
+func asLarge(l *limits) { l.gitCopiesFrom, l.watchFrom = 0, 0 }
 
 // eachWay runs a test on a tree that is treated as small, and on one treated as large.
 func eachWay(t *testing.T, setup string, test func(*fixture)) {

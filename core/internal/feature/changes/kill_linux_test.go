@@ -90,49 +90,51 @@ func TestAKillAtAnyWriteLosesNoByte(t *testing.T) {
 		os.Exit(0)
 	}
 	for name, v := range victims() {
-		t.Run(name, func(t *testing.T) {
-			prepare := func() (root, start, before string) {
-				root = string(testtree.Tree{"work/": ""}.Make(t))
-				f, closeSession := openSaved(t, root, "s")
-				defer closeSession()
-				startingFiles().Write(t, f.Workspace)
-				start = f.dump()
-				f.turn()
-				f.write("earlier", "1\n")
-				f.turn()
-				v.prepare(f)
-				return root, start, f.dump()
-			}
-			root, _, _ := prepare()
-			runUntilWrite(t, name, root, -1)
-			done := dump(t, filepath.Join(root, "work"))
+		t.Run(name, func(t *testing.T) { killAtEachWrite(t, name, v) })
+	}
+}
 
-			kills := 0
-			for ; ; kills++ {
-				root, start, before := prepare()
-				if !runUntilWrite(t, name, root, kills) {
-					break
-				}
-				if kills%2 == 0 { // any session puts things right
-					_, closeOther := openSaved(t, root, "other")
-					closeOther()
-				}
-				f, closeSession := openSaved(t, root, "s")
-				if now := f.dump(); v.allOrNothing && now != before && now != done {
-					t.Fatalf("killed at write %d, the workspace is left as\n%s", kills, now)
-				}
-				if err := f.force(1); err != nil || f.dump() != start {
-					t.Fatalf("killed at write %d, a revert gives %v and\n%s", kills, err, f.dump())
-				}
-				closeSession()
-				if exists(f.folder.journal.path) || exists(join(f.folder.dir, lockName)) {
-					t.Fatalf("killed at write %d, the store keeps %v", kills, listNames(f.folder.dir))
-				}
-			}
-			if t.Logf("killed at each of %d writes", kills); kills < 20 {
-				t.Error("that is too few to be all")
-			}
-		})
+func killAtEachWrite(t *testing.T, name string, v victim) {
+	prepare := func() (root, start, before string) {
+		root = string(testtree.Tree{"work/": ""}.Make(t))
+		f, closeSession := openSaved(t, root, "s")
+		defer closeSession()
+		startingFiles().Write(t, f.Workspace)
+		start = f.dump()
+		f.turn()
+		f.write("earlier", "1\n")
+		f.turn()
+		v.prepare(f)
+		return root, start, f.dump()
+	}
+	root, _, _ := prepare()
+	runUntilWrite(t, name, root, -1)
+	done := dump(t, filepath.Join(root, "work"))
+
+	kills := 0
+	for ; ; kills++ {
+		root, start, before := prepare()
+		if !runUntilWrite(t, name, root, kills) {
+			break
+		}
+		if kills%2 == 0 { // any session puts things right
+			_, closeOther := openSaved(t, root, "other")
+			closeOther()
+		}
+		f, closeSession := openSaved(t, root, "s")
+		if now := f.dump(); v.allOrNothing && now != before && now != done {
+			t.Fatalf("killed at write %d, the workspace is left as\n%s", kills, now)
+		}
+		if err := f.force(1); err != nil || f.dump() != start {
+			t.Fatalf("killed at write %d, a revert gives %v and\n%s", kills, err, f.dump())
+		}
+		closeSession()
+		if exists(f.folder.journal.path) || exists(join(f.folder.dir, lockName)) {
+			t.Fatalf("killed at write %d, the store keeps %v", kills, listNames(f.folder.dir))
+		}
+	}
+	if t.Logf("killed at each of %d writes", kills); kills < 20 {
+		t.Error("that is too few to be all")
 	}
 }
 

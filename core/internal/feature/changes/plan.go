@@ -55,7 +55,7 @@ func (t *Tracker) plan(ctx context.Context, turn int) (p plan, err error) {
 	if err != nil || slices.ContainsFunc(ids, func(id string) bool { return !t.Store.has(id) }) {
 		return p, fmt.Errorf("the files cannot be restored, and are unchanged: %w", errMissing)
 	}
-	t.Store.doubtOthersWork(trails, timeline.snapshots)
+	t.Store.markOthersWork(trails, timeline.snapshots)
 	reader := t.Store.reader()
 	defer reader.close()
 
@@ -92,7 +92,7 @@ func (t *Tracker) planPath(path string, trail *trail, reader *reader) *restorati
 		path: path, name: t.Workspace.Show(path), now: now, present: present, want: first.Before,
 		joined: now.linked && now.inode != first.Inode, ignored: trail.ignored, repository: first.Repository,
 	}
-	r.conflict = r.kind() != "" && (trail.doubted || !trail.knows(now.is))
+	r.conflict = r.kind() != "" && (trail.mayBeOthers || !trail.knows(now.is))
 	switch {
 	case r.want.hasContent() && r.want.Sum == now.sum: // only the mode differs
 		r.content = present

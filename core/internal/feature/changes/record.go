@@ -11,9 +11,9 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 )
 
-// takeIn looks for changes and records them. The caller holds t.mu, as for all
+// findAndRecord looks for changes and records them. The caller holds t.mu, as for all
 // in this file, and the first scan is done.
-func (t *Tracker) takeIn(ctx context.Context, by cause, s search) {
+func (t *Tracker) findAndRecord(ctx context.Context, by cause, s search) {
 	if t.lifetime.Err() != nil {
 		return
 	}
@@ -37,7 +37,7 @@ func (t *Tracker) commitJournal() {
 func (t *Tracker) record(ctx context.Context, by cause, changes []change) {
 	for i, c := range changes {
 		// Ignoring its output is how to stop a check from counting as a change.
-		if c.class == veiled && by.class == event.Verifier {
+		if c.class == ignoredBySession && by.class == event.Verifier {
 			changes[i].class = ignored
 		}
 	}
@@ -65,7 +65,7 @@ func (t *Tracker) record(ctx context.Context, by cause, changes []change) {
 // worthSaving leaves out the ignored files that nobody would want back.
 func (t *Tracker) worthSaving(by cause, c change) bool {
 	switch {
-	case c.class <= veiled:
+	case c.class.isSource():
 		return true
 	case !t.undoes():
 		return false
@@ -73,7 +73,7 @@ func (t *Tracker) worthSaving(by cause, c change) bool {
 		return c.after.backup != notEntered
 	}
 	// A large log or build product that a check or a server has written again.
-	return !by.writesOutput() || c.before.backup <= inGit || !c.after.state().exists()
+	return !by.writesOutput() || !c.before.backup.isMissing() || !c.after.state().exists()
 }
 
 func (t *Tracker) newSnapshotName() string {
@@ -102,7 +102,7 @@ func (t *tree) save(ctx context.Context, w *snapshotWriter, by cause, changes []
 	steps := make([]step, len(changes))
 	for i, c := range changes {
 		s, shown := newStep(c), t.Workspace.Show(c.path)
-		s.Direct, s.Unsure = by.direct, by.doubts(c, shown)
+		s.Direct, s.Unsure = by.direct, by.mayBeOthers(c, shown)
 		s.Output, s.Unlisted = s.Ignored && by.writesOutput(), !by.lists(c, shown)
 		if !by.since.IsZero() {
 			s.From = by.since.UnixMilli()

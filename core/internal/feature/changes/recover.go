@@ -63,7 +63,8 @@ func (t *Tracker) recoverFolder(ctx context.Context, folder *sessionFolder) (acc
 		old.limits.watchFrom = old.limits.entries + 1
 		var changes []change
 		if interrupted.intent != nil {
-			changes = t.settle(folder, *interrupted.intent)
+			t.repairWrites(folder, *interrupted.intent)
+			changes = interrupted.intent.standingChanges()
 		}
 		if interrupted.running {
 			more, err := old.changesSince(ctx, interrupted)

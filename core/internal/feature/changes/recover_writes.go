@@ -9,80 +9,99 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 )
 
-// settle finishes a restore that was killed, or rolls back such an edit, and removes
-// their temporary files. It leaves any file that somebody has changed since. It
-// returns the changes of an edit that stand.
-func (t *Tracker) settle(folder *sessionFolder, i intent) (standing []change) {
+// repairWrites finishes a restore that was killed, or rolls back such an edit, and
+// removes their temporary files. It leaves any file that somebody has changed since.
+func (t *Tracker) repairWrites(folder *sessionFolder, i intent) {
+	r := planRepair(folder, i)
+	if !i.Announced || len(r.restorations) == 0 || r.finished && !i.Restore {
+		removeTemps(i.Steps, nil)
+		return
+	}
+	if r.lacksContent || t.carryOut(r, i.Steps) != nil {
+		t.Warn(fmt.Sprintf("vtcode was stopped while it wrote %s and other files, and could not put that right. Check them; .vtcode-*.tmp files beside them have the rest.", r.restorations[0].path))
+		return
+	}
+	removeTemps(i.Steps, nil)
+	if i.Restore {
+		t.Warn("vtcode was stopped during a restore, which has now been finished.")
+	} else {
+		t.Warn("vtcode was stopped during an edit, which has now been rolled back.")
+	}
+}
+
+// A repair is what would finish an interrupted restore, or roll back an edit.
+type repair struct {
+	restorations []*restoration
+	// finished says that every write was made before the kill.
+	finished bool
+	// onlyCopies are the temporary files whose content the store lacks.
+	onlyCopies   []string
+	lacksContent bool
+}
+
+func planRepair(folder *sessionFolder, i intent) repair {
 	temps := readTemps(i.Steps)
-	var restorations []*restoration
-	var needsTemps []string
-	finished, possible := true, true
+	r := repair{finished: true}
 	for _, s := range i.Steps {
-		now, _ := look(string(s.Path))
+		now, present := look(string(s.Path))
 		from, want := s.After, s.Before
 		if i.Restore {
 			from, want = want, from
 		}
-		finished = finished && now.sum == s.After.Sum
+		r.finished = r.finished && now.sum == s.After.Sum
 		// A file may have been set aside, or not yet have its mode.
 		isOurs := now.sum == from.Sum || now.sum == want.Sum || !now.state().hasContent()
 		if !isOurs || now.state() == want {
 			continue
 		}
-		r := &restoration{path: string(s.Path), now: now, want: want}
-		var err error
-		if r.content, err = folder.content.get(want.Sum); err != nil && want.hasContent() {
-			// A file with a key has no copy in the store.
-			if _, r.content = look(temps[want.Sum]); now.sum == want.Sum {
-				_, r.content = look(r.path)
-			}
-			needsTemps = append(needsTemps, temps[want.Sum])
-			possible = possible && r.content != nil
+		content, err := folder.content.get(want.Sum)
+		switch {
+		case err == nil || !want.hasContent():
+		case now.sum == want.Sum:
+			content = present
+		default: // a file with a key has no copy in the store
+			_, content = look(temps[want.Sum])
+			r.onlyCopies = append(r.onlyCopies, temps[want.Sum])
+			r.lacksContent = r.lacksContent || content == nil
 		}
-		restorations = append(restorations, r)
+		r.restorations = append(r.restorations, &restoration{path: string(s.Path), now: now, want: want, content: content})
 	}
+	return r
+}
 
-	needed := i.Announced && (i.Restore || !finished) && len(restorations) > 0
-	var err error
-	if needed && possible {
-		for _, r := range restorations {
-			if r.want.Mode.IsDir() && exists(t.Store.mirrorDir(r.path)) {
-				_ = t.Store.restoreObjects(r.path) // the next restore tries again
-			}
+func (t *Tracker) carryOut(r repair, steps []step) error {
+	for _, one := range r.restorations {
+		if one.want.Mode.IsDir() && exists(t.Store.mirrorDir(one.path)) {
+			_ = t.Store.restoreObjects(one.path) // the next restore tries again
 		}
-		// A temporary file would keep a new folder from being removed.
-		removeTemps(i.Steps, needsTemps)
-		err = apply(restorations)
 	}
-	switch {
-	case !needed:
-	case err != nil || !possible:
-		t.Warn(fmt.Sprintf("vtcode was stopped while it wrote %s and other files, and could not put that right. Check them; .vtcode-*.tmp files beside them have the rest.", restorations[0].path))
-	case i.Restore:
-		t.Warn("vtcode was stopped during a restore, which has now been finished.")
-	default:
-		t.Warn("vtcode was stopped during an edit, which has now been rolled back.")
-	}
-	if !needed || possible && err == nil {
-		removeTemps(i.Steps, nil)
-	}
+	// A temporary file would keep a new folder from being removed.
+	removeTemps(steps, r.onlyCopies)
+	return apply(r.restorations)
+}
+
+// standingChanges returns how the paths of an intent now differ from before it.
+// A restore has none, as its snapshot was written first.
+func (i intent) standingChanges() (standing []change) {
 	if i.Restore {
 		return nil
 	}
 	for _, s := range i.Steps {
+		now, _ := look(string(s.Path))
+		if now.is(s.Before) {
+			continue
+		}
 		before := revision{stamp{mode: s.Before.Mode, inode: s.Inode, size: s.Size}, s.Before.Sum, notRead}
 		if s.Saved {
 			before.backup = inStore
 		} else if s.Missing != "" {
 			before.backup = notWritten
 		}
-		if now, _ := look(string(s.Path)); !now.is(s.Before) {
-			c := change{path: string(s.Path), before: before, after: now}
-			if s.Ignored {
-				c.class = ignored
-			}
-			standing = append(standing, c)
+		c := change{path: string(s.Path), before: before, after: now}
+		if s.Ignored {
+			c.class = ignored
 		}
+		standing = append(standing, c)
 	}
 	return standing
 }

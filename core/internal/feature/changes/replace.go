@@ -51,14 +51,12 @@ type Replacement struct {
 // tells the model. It changes nothing unless each path holds its Old content. No turn
 // may be running.
 func (t *Tracker) Replace(ctx context.Context, replacements ...Replacement) error {
-	if t.scheduled.Load() {
-		t.awaitFirstScan(ctx)
-	}
+	t.awaitScanIfBegun(ctx)
 	ctx = context.WithoutCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.scanned.Load() {
-		t.takeInPending(ctx)
+		t.recordPending(ctx)
 	}
 	var chosen []*restoration
 	for _, r := range replacements {

@@ -133,8 +133,8 @@ func (r *repo) tracks(ctx context.Context, path string) bool {
 	return found
 }
 
-// borrow takes Git's copy as the backup of each unread file that is as the index recorded it.
-func (t *tree) borrow(ctx context.Context, r *repo) {
+// useGitCopies takes Git's copy as the backup of each unread file that is as the index recorded it.
+func (t *tree) useGitCopies(ctx context.Context, r *repo) {
 	top, prefix := t.find(r.Dir), ""
 	if !t.Workspace.Contains(r.Dir) {
 		top, prefix = &t.root, tool.Workspace(r.Dir).Show(string(t.Workspace))+"/"

@@ -34,9 +34,7 @@ func (r Rewind) Settles(path string) bool {
 // Rewind carries r out, and returns the files that it changed, even with an error.
 // No turn may be running.
 func (t *Tracker) Rewind(ctx context.Context, r Rewind) (restored []string, err error) {
-	if t.scheduled.Load() {
-		t.awaitFirstScan(ctx)
-	}
+	t.awaitScanIfBegun(ctx)
 	ctx = context.WithoutCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -63,7 +61,7 @@ func (t *Tracker) Rewind(ctx context.Context, r Rewind) (restored []string, err 
 
 func (t *Tracker) restore(ctx context.Context, r Rewind) (restored []string, err error) {
 	if t.scanned.Load() {
-		t.takeInPending(ctx)
+		t.recordPending(ctx)
 	}
 	plan, err := t.plan(ctx, r.Turn)
 	if err != nil {

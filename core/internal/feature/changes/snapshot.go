@@ -74,7 +74,7 @@ func newStep(c change) step {
 	now := time.Now().UnixMilli()
 	return step{
 		Path: rawPath(c.path), Before: c.before.state(), After: c.after.state(), Inode: c.before.inode, Size: c.before.size,
-		Moved: c.moved, From: now, To: now, Ignored: c.class == ignored, Repository: c.class >= repository,
+		Moved: c.moved, From: now, To: now, Ignored: c.class == ignored, Repository: c.class.isInGitFolder(),
 	}
 }
 

@@ -26,7 +26,7 @@ func (h handle) names() (names []string, err error) {
 	for {
 		n, err := unix.ReadDirent(int(h), buffer[:])
 		switch {
-		case err == unix.EINTR: //nolint:errorlint // a bare errno
+		case err == unix.EINTR:
 		case err != nil || n <= 0:
 			slices.Sort(names)
 			return names, err

@@ -123,6 +123,8 @@ const (
 	notWritten
 )
 
+func (b backup) isMissing() bool { return b != notRead && b != inStore && b != inGit }
+
 // missing says why there is no copy, or nothing if there is one or none is needed.
 func (b backup) missing() string {
 	switch b {

@@ -76,8 +76,8 @@ type Tracker struct {
 	editing  *intent         // of the edit that is running
 	history  history
 	commands commands
-	// tidiedSize is that of the copies and the journal when they held nothing outdated.
-	tidiedSize int64
+	// compactSize is that of the copies and the journal when they held nothing outdated.
+	compactSize int64
 
 	// lifetime ends when the tracker closes.
 	lifetime   context.Context
@@ -128,9 +128,16 @@ func (t *Tracker) awaitFirstScan(ctx context.Context) {
 		t.recallRules()
 		if _, err := t.tree.update(ctx, search{}); err == nil {
 			t.failedToSave(t.folder.journal.rewrite(&t.tree.root, string(t.Workspace)))
-			t.tidiedSize = t.folder.content.size() + t.folder.journal.size
+			t.compactSize = t.folder.content.size() + t.folder.journal.size
 		}
 	})
+}
+
+// awaitScanIfBegun is for a restore, which needs no scan but must not overlap the first.
+func (t *Tracker) awaitScanIfBegun(ctx context.Context) {
+	if t.scheduled.Load() {
+		t.awaitFirstScan(ctx)
+	}
 }
 
 // recallRules tells the tree which ignore rules the session's earlier processes changed.
@@ -167,15 +174,15 @@ func (t *Tracker) catchUp() {
 // append leaves a failure to the loop, which meets it at its own next record.
 func (t *Tracker) append(records ...event.Record) { _ = t.Log.Append(records...) }
 
-// tidySlack is how much the copies and the journal may grow, beyond half of what
+// growthAllowance is how much the copies and the journal may grow, beyond half of what
 // they were, before what is outdated is dropped.
-const tidySlack = 16 << 20
+const growthAllowance = 16 << 20
 
-// tidy drops the copies of revisions that have since been replaced, or a long
+// dropOutdatedCopies drops the copies of revisions that have since been replaced, or a long
 // session would fill the disk. The caller holds t.mu.
-func (t *Tracker) tidy() {
+func (t *Tracker) dropOutdatedCopies() {
 	size := func() int64 { return t.folder.content.size() + t.folder.journal.size }
-	if size() < t.tidiedSize*3/2+tidySlack || t.folder.unrecovered != nil {
+	if size() < t.compactSize*3/2+growthAllowance || t.folder.unrecovered != nil {
 		return
 	}
 	wanted := t.folder.savedInSnapshots()
@@ -188,7 +195,7 @@ func (t *Tracker) tidy() {
 	if !t.commands.active() && !t.tree.tooLarge {
 		t.failedToSave(t.folder.journal.rewrite(&t.tree.root, string(t.Workspace)))
 	}
-	t.tidiedSize = size()
+	t.compactSize = size()
 }
 
 // Close records what commands that are still running have done, drops the copies

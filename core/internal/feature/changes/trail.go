@@ -11,8 +11,8 @@ type trail struct {
 	first    step
 	snapshot string // the one that has the first step
 	steps    []step
-	// doubted says that the user, or another session, may have had a hand in it.
-	doubted bool
+	// mayBeOthers says that the user, or another session, may have had a hand in it.
+	mayBeOthers bool
 	// ignored and output say that every step is so.
 	ignored, output bool
 }
@@ -40,7 +40,7 @@ func (s Store) trails(ids []string) (trails map[string]*trail, err error) {
 				t = &trail{first: next, snapshot: id, ignored: true, output: true}
 				trails[string(next.Path)] = t
 			}
-			t.doubted = t.doubted || next.Unsure || !t.knows(func(s state) bool { return s == next.Before })
+			t.mayBeOthers = t.mayBeOthers || next.Unsure || !t.knows(func(s state) bool { return s == next.Before })
 			t.ignored, t.output = t.ignored && next.Ignored, t.output && next.Output
 			t.steps = append(t.steps, next)
 
@@ -54,15 +54,15 @@ func (s Store) trails(ids []string) (trails map[string]*trail, err error) {
 	// What came from a path that cannot be restored may be the only copy.
 	for _, m := range moved {
 		if !restorable[m.After.Sum] {
-			trails[string(m.Path)].doubted = true
+			trails[string(m.Path)].mayBeOthers = true
 		}
 	}
 	return trails, err
 }
 
-// doubtOthersWork marks the trails in which a command is credited with a change
+// markOthersWork marks the trails in which a command is credited with a change
 // that another session recorded at the same time.
-func (s Store) doubtOthersWork(trails map[string]*trail, own []string) {
+func (s Store) markOthersWork(trails map[string]*trail, own []string) {
 	start := time.Now().UnixMilli()
 	for _, t := range trails {
 		start = min(start, t.first.From)
@@ -78,7 +78,7 @@ func (s Store) doubtOthersWork(trails map[string]*trail, own []string) {
 				return !ours.Direct && ours.To > 0 && ours.From <= theirs.To && theirs.From <= ours.To
 			}
 			if t := trails[string(theirs.Path)]; t != nil && slices.ContainsFunc(t.steps, overlaps) {
-				t.doubted = true
+				t.mayBeOthers = true
 			}
 		}
 	}

@@ -23,14 +23,14 @@ type limits struct {
 	// watchFrom is how many entries are scanned before notifications are set up.
 	// Fewer take less time to scan than the system takes to close a watcher.
 	watchFrom int64
-	// borrowFrom is the cost of copying above which Git's copies are relied on.
-	borrowFrom int64
+	// gitCopiesFrom is the cost of copying above which Git's copies are relied on.
+	gitCopiesFrom int64
 	// copyBytes and ignoredBytes are the most that one update copies.
 	copyBytes, ignoredBytes int64
 }
 
 func defaultLimits() limits {
-	return limits{entries: 400_000, ignoredEntries: 5000, watchFrom: 400, borrowFrom: 4 << 20, copyBytes: 256 << 20, ignoredBytes: 32 << 20}
+	return limits{entries: 400_000, ignoredEntries: 5000, watchFrom: 400, gitCopiesFrom: 4 << 20, copyBytes: 256 << 20, ignoredBytes: 32 << 20}
 }
 
 // An entry is a name in a folder, as it was last seen.
@@ -151,7 +151,7 @@ func (t *tree) update(ctx context.Context, s search) ([]change, error) {
 		t.close()
 		return nil, ErrTooLarge
 	}
-	if first || slices.ContainsFunc(w.found, func(f *finding) bool { return f.latestClass() >= repository }) {
+	if first || slices.ContainsFunc(w.found, func(f *finding) bool { return f.latestClass().isInGitFolder() }) {
 		t.syncMirrors(ctx)
 	}
 	t.copyFiles(ctx, w)

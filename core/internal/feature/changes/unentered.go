@@ -33,7 +33,7 @@ func (t *tree) findUnentered(ctx context.Context, paths []string) (found []*find
 			files = append(files, f)
 		}
 	}
-	t.affordable(ctx, files)
+	t.withinLimits(ctx, files)
 	return found
 }
 

@@ -31,7 +31,7 @@ type versionedChange struct {
 func (h *history) add(changes []change, unknown bool) {
 	had := len(h.changes)
 	for _, c := range changes {
-		if c.class <= veiled && (c.before.state().hasContent() || c.after.state().hasContent()) {
+		if c.class.isSource() && (c.before.state().hasContent() || c.after.state().hasContent()) {
 			h.changes = append(h.changes, versionedChange{h.version + 1, c.path, c.before.state(), c.after.state()})
 		}
 	}
@@ -46,7 +46,7 @@ func (t *Tracker) Version(ctx context.Context) Version {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.scanned.Load() {
-		t.takeInPending(ctx)
+		t.recordPending(ctx)
 	}
 	return t.history.version
 }
@@ -57,8 +57,8 @@ func (t *Tracker) Confirm(ctx context.Context) (Version, error) {
 	t.awaitFirstScan(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.takeInPending(ctx)
-	t.takeInMissed(ctx)
+	t.recordPending(ctx)
+	t.recordMissed(ctx)
 	if t.tree.tooLarge {
 		return t.history.version, ErrTooLarge
 	}

@@ -194,7 +194,7 @@ func (w *walk) visit(p place, deep bool) {
 			return
 		}
 		w.check(h, p, child, deep)
-		hasLinks = hasLinks || child.linked && child.class <= veiled
+		hasLinks = hasLinks || child.linked && child.class.isSource()
 	}
 	w.poll(p.path, !f.watched || hasLinks)
 }
@@ -282,7 +282,7 @@ func (w *walk) check(h handle, in place, e *entry, deep bool) {
 		e.revision = revision{}
 	}
 	if !isDir {
-		if now.linked && e.class <= veiled && (!e.linked || e.inode != now.inode) {
+		if now.linked && e.class.isSource() && (!e.linked || e.inode != now.inode) {
 			w.newLink.Store(true)
 		}
 		e.revision, e.racy = revision{stamp: now}, now.racy(w.started)
