@@ -101,10 +101,10 @@ type Request struct {
 
 	// LeftOut is what earlier replies of this model had to go without.
 	LeftOut event.LeftOut
-	// AfterFailure says that a turn has failed since the last reply. OldParts is
-	// then how many of the last message's Parts that turn had sent.
-	AfterFailure bool
-	OldParts     int
+	// NextTurn says that a turn has ended since the last reply. OldParts is then
+	// how many of the last message's Parts were there when it did.
+	NextTurn bool
+	OldParts int
 }
 
 // Role says who wrote a message.

@@ -140,11 +140,11 @@ func TestAKeyCommandRunsAgainOnlyWhenItsKeyIsRefused(t *testing.T) {
 	for range 3 {
 		k.step()
 	}
-	sent := ""
+	var sent []string
 	for _, r := range server.Requests() {
-		sent += strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") + " "
+		sent = append(sent, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	}
-	if sent != "key-x key-x key-x key-xx " || hidden != "key-x key-xx " {
+	if strings.Join(sent, " ") != "key-x key-x key-x key-xx" || hidden != "key-x key-xx " {
 		t.Errorf("sent %q and hid %q", sent, hidden)
 	}
 

@@ -55,8 +55,8 @@ type pending struct {
 	built   *llm.Message // nil after a change
 	// synthesis is the instruction that ends a turn's last request.
 	synthesis string
-	// failed says that a turn failed when the message had oldParts parts.
-	failed   bool
+	// nextTurn says that a turn ended when the message had oldParts parts.
+	nextTurn bool
 	oldParts int
 }
 
@@ -103,9 +103,7 @@ func (h *History) take(r event.Record) {
 		h.open.synthesis, h.toolsOff = cmp.Or(h.open.synthesis, r.Instruction), true
 	case event.TurnEnded:
 		h.open.synthesis, h.toolsOff = "", false
-		if r.Outcome == event.Failed {
-			h.open.failed, h.open.oldParts = true, len(h.open.parts)
-		}
+		h.open.nextTurn, h.open.oldParts = true, len(h.open.parts)
 	case event.ContextReset:
 		h.state = state{segment: h.segment, toolsOff: h.toolsOff}
 		h.forget()
@@ -143,9 +141,9 @@ func (h *History) Request() llm.Request {
 		NoTools:  h.toolsOff,
 		CacheKey: h.sessionID,
 
-		LeftOut:      h.leftOut[h.segment.Source],
-		AfterFailure: h.open.failed,
-		OldParts:     h.open.oldParts,
+		LeftOut:  h.leftOut[h.segment.Source],
+		NextTurn: h.open.nextTurn,
+		OldParts: h.open.oldParts,
 	}
 }
 

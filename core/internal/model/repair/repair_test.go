@@ -13,7 +13,7 @@ var offered = []event.ToolSpec{{Name: "exec_command"}, {Name: "read_file"}, {Nam
 func TestANameIsReadAsTheToolThatIsMeant(t *testing.T) {
 	for name, want := range map[string]string{
 		"Bash": "exec_command", "container.exec": "exec_command", "functions.exec_command:0": "exec_command",
-		"Read": "read_file", "readFile": "read_file", "read_file</arg_value>": "read_file", " default_api:read_file": "read_file",
+		"Read": "read_file", "readFile": "read_file", "read_file</arg_value>": "read_file", "default_api:read_file": "read_file",
 		"read_file<|channel|>commentary": "read_file", "Write": "write_file", "edit_file": "edit_file",
 		"view": "view", "WebFetch": "", "browser.search": "", "mcp__db__read": "", "": "",
 	} {

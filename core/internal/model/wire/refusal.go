@@ -52,11 +52,11 @@ func (m *Model) negotiate(ctx context.Context, in llm.Request, emit func(event.D
 		reply, failure, err = try(named)
 	}
 	// Guessing can cost the model some of its context, so it takes a refusal that
-	// points at the conversation, or one that has outlasted a turn.
-	if !failure.blamesRequest() || !in.AfterFailure && !matches(`\b(messages|input|contents)[.\[]\d`, failure.text()) {
+	// points at the conversation, or one that stands in the way of a later message.
+	if !failure.blamesRequest() || !in.NextTurn && !matches(`\b(messages|input|contents)[.\[]\d`, failure.text()) {
 		return reply, err
 	}
-	for _, guess := range m.guesses(in) {
+	for _, guess := range m.guesses(failure, in) {
 		if reply, failure, err := try(named.With(guess)); !failure.blamesRequest() {
 			return reply, err
 		}
@@ -71,6 +71,10 @@ func (f *Failure) blamesRequest() bool {
 	}
 	c := f.cause()
 	return c.fault == llm.Permanent && c.fix == "" || f.status == http.StatusForbidden && says(f.text(), "flagged", "moderation")
+}
+
+func (f *Failure) byPolicy() bool {
+	return says(f.text(), "flagged", "moderation", "content_filter", "policy")
 }
 
 // remedy returns what to leave out after a refusal that names its cause.
@@ -121,7 +125,7 @@ func (f *Failure) lowerLimit(limit int) (lower int) {
 	if !matches(`max.?(output|completion|new)?.?tokens`, f.text()) {
 		return 0
 	}
-	for _, word := range strings.Fields(f.message) {
+	for word := range strings.FieldsSeq(f.message) {
 		figure, _ := strconv.Atoi(strings.ReplaceAll(strings.Trim(word, ".:;()[]'\"`,"), ",", ""))
 		if figure >= least && figure < limit {
 			lower = max(lower, figure)
@@ -183,12 +187,17 @@ var neverGuessed = []string{"store"}
 // guesses lists what an unexplained refusal may be about, least costly first:
 // each optional field, the images, each of the newest pieces, and then ever more
 // of the conversation. What the user has just said is never among them.
-func (m *Model) guesses(in llm.Request) (guesses []event.LeftOut) {
+func (m *Model) guesses(f *Failure, in llm.Request) (guesses []event.LeftOut) {
 	fields := slices.DeleteFunc(slices.Clone(m.config.sentFields), func(field string) bool { return slices.Contains(neverGuessed, field) })
 	old := func(p piece) bool { return p.message < len(in.Messages)-1 || p.part < in.OldParts }
 	pieces := m.pieces(old)
 
-	if in.AfterFailure {
+	if f.byPolicy() {
+		// The new message may be what is refused, and must not be sent over and over.
+		guesses = []event.LeftOut{{Parts: m.pieces(func(p piece) bool { return old(p) && p.message >= len(in.Messages)-2 })}}
+		return slices.DeleteFunc(guesses, event.LeftOut.IsZero)
+	}
+	if in.NextTurn {
 		for _, field := range fields {
 			guesses = append(guesses, event.LeftOut{Fields: []string{field}})
 		}
@@ -202,8 +211,9 @@ func (m *Model) guesses(in llm.Request) (guesses []event.LeftOut) {
 	for n := 2; n < 2*len(pieces); n *= 2 {
 		guesses = append(guesses, event.LeftOut{Parts: pieces[max(len(pieces)-n, 0):]})
 	}
-	if in.AfterFailure && len(pieces) > 0 {
+	if in.NextTurn && len(pieces) > 0 {
 		guesses = append(guesses, event.LeftOut{Fields: fields, Parts: pieces})
 	}
-	return slices.DeleteFunc(guesses, event.LeftOut.IsZero)
+	// The same request comes first, or a passing fault would be blamed on the first guess.
+	return append([]event.LeftOut{{}}, slices.DeleteFunc(guesses, event.LeftOut.IsZero)...)
 }

@@ -118,7 +118,7 @@ func TestAnUnexplainedRefusalIsReportedAndThenSearchedFor(t *testing.T) {
 
 			next := *last
 			next.Parts = append(next.Parts, text("new words"))
-			req.Messages[2], req.AfterFailure, req.OldParts = &next, true, 1
+			req.Messages[2], req.NextTurn, req.OldParts = &next, true, 1
 			reply, err := f.stream(req)
 			switch culprit {
 			case "Be brief.", "new words": // which cannot be done without
@@ -140,8 +140,17 @@ func TestAnUnexplainedRefusalIsReportedAndThenSearchedFor(t *testing.T) {
 func TestABadKeyIsNoReasonToLeaveAnythingOut(t *testing.T) {
 	f, req := newFake(inChat), withImages(1)
 	requests := f.refusing(401, said("No images or stream_options for you"), holds(""))
-	req.AfterFailure = true
+	req.NextTurn = true
 	if _, err := f.stream(req); err == nil || *requests != 1 {
+		t.Errorf("got %v after %d requests", err, *requests)
+	}
+}
+
+func TestAMessageThatAPolicyRefusesIsNotSentOverAndOver(t *testing.T) {
+	f, req := newFake(inChat), withImages(3)
+	requests := f.refusing(400, `{"error":{"message":"No.","code":"content_filter"}}`, holds(""))
+	req.NextTurn = true
+	if _, err := f.stream(req); err == nil || *requests != 2 {
 		t.Errorf("got %v after %d requests", err, *requests)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
@@ -72,7 +74,7 @@ func (t task) read(ctx context.Context, args readArgs) (event.Result, error) {
 	}
 	f, info, err := textfile.Open(args.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return event.Result{}, errors.New("there is no such file; look for it by name with code_search")
+		return event.Result{}, t.missing(args.Path)
 	} else if err != nil {
 		return event.Result{}, err
 	}
@@ -105,4 +107,14 @@ func (t task) read(ctx context.Context, args readArgs) (event.Result, error) {
 		result.Seen = []event.FileVersion{p.version(args.Path, sum)}
 	}
 	return result, nil
+}
+
+// missing explains that a file does not exist. Small models make up a folder for a
+// file that is at the top of the workspace.
+func (t task) missing(path string) error {
+	name := filepath.Base(path)
+	if info, err := os.Stat(t.cfg.Workspace.Abs(name)); err == nil && !info.IsDir() {
+		return fmt.Errorf("there is no such file, but the workspace has one of that name; call read_file again with the path %q", name)
+	}
+	return errors.New("there is no such file; look for it by name with code_search")
 }
