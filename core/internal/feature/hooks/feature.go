@@ -28,8 +28,8 @@ func Feature(host *feature.Host) (feature.Feature, error) {
 	})
 	return feature.Feature{
 		Policies:   []policy.Policy{feature.Watch(h)},
-		Check:      h.Review,
-		BeforeTurn: h.Intake,
+		Check:      h.CheckVerdict,
+		BeforeTurn: h.BeforeTurn,
 		AroundCall: h.Stage,
 		Close:      func() error { return h.End(host.Context()) },
 	}, nil

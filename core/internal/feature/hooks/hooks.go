@@ -46,8 +46,8 @@ type Config struct {
 	Warn func(string)
 }
 
-// Hooks plugs into a loop as a review, a stage and an observer, and into its
-// session at the start of each episode and at the close.
+// Hooks plugs into a loop as a check, a stage and an observer, and into its
+// session before each turn and at the close.
 type Hooks struct {
 	Config
 

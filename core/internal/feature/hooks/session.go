@@ -15,9 +15,9 @@ const endPatience = 10 * time.Second
 // backgroundGrace is how long the end of a session waits for hooks in the background.
 const backgroundGrace = time.Second
 
-// Intake runs the hooks that come before an episode, and returns the records to
+// BeforeTurn runs the hooks that come before a turn, and returns the records to
 // open it with. If they refuse its message, the turn is blocked before any request.
-func (h *Hooks) Intake(ctx context.Context, opening []event.Record) []event.Record {
+func (h *Hooks) BeforeTurn(ctx context.Context, opening []event.Record) []event.Record {
 	var start answer
 	if !h.started.Swap(true) {
 		source := "startup"

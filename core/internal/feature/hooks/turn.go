@@ -26,9 +26,9 @@ func (h *Hooks) Observe(r event.Record) {
 	}
 }
 
-// Review is the [runloop.Check] that runs the hooks of calls, of steering
+// CheckVerdict is the [runloop.Check] that runs the hooks of calls, of steering
 // messages, of compaction and of a turn's last reply.
-func (h *Hooks) Review(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
+func (h *Hooks) CheckVerdict(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
 	due := h.takeDue()
 	_ = h.Log.Append(due.Records...) // the loop meets the same error
 	due.Records = nil
