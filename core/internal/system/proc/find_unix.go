@@ -55,11 +55,42 @@ func (p *probe) read(pid int, file string) ([]byte, error) {
 	return p.Bytes(), err
 }
 
-// marked returns the processes that were started with an environment entry.
-func marked(entry string) (pids []int) {
+// processesAfter yields the ids that have been given out since first, which is
+// quicker than listing every process. The ids must not have wrapped around past
+// first since. Some are those of threads, or of processes that have ended.
+func processesAfter(first int) iter.Seq[int] {
+	const most = 64 // past which a listing is quicker
+	return func(yield func(int) bool) {
+		for seen := first; ; {
+			last := lastProcessID()
+			if last < seen || last > first+most {
+				processes()(yield)
+				return
+			}
+			if last == seen { // and so nothing has forked during the search
+				return
+			}
+			for ; seen < last; seen++ {
+				if !yield(seen + 1) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// lastProcessID returns the id that Linux gave out last, or 0 if it does not say.
+func lastProcessID() int {
+	text, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
+	id, _ := strconv.Atoi(string(bytes.TrimSpace(text)))
+	return id
+}
+
+// marked returns those of candidates that were started with an environment entry.
+func marked(entry string, candidates iter.Seq[int]) (pids []int) {
 	var p probe
 	mark := []byte(entry + "\x00")
-	for pid := range processes() {
+	for pid := range candidates {
 		if bytes.Contains(p.environment(pid), mark) {
 			pids = append(pids, pid)
 		}

@@ -61,7 +61,7 @@ func (h *host) Launch(spec Spec) (Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &child{host: h, process: process, group: process.Pid, mark: mark}
+	c := &child{host: h, process: process, group: process.Pid, mark: mark, started: time.Now()}
 	h.groups[c.group] = c
 	_ = h.report() // the next report makes up for a lost one
 	return c, nil
@@ -132,13 +132,18 @@ type child struct {
 	process *os.Process
 	group   int
 	mark    string
+	started time.Time
 }
 
 func (c *child) alive() bool {
 	c.host.mu.Lock()
 	grouped := c.host.groups[c.group] == c
 	c.host.mu.Unlock()
-	return grouped && inhabited(c.group) || len(marked(c.mark)) > 0
+	candidates := processes()
+	if time.Since(c.started) < sweepEvery { // too soon for the ids to have wrapped around
+		candidates = processesAfter(c.group - 1)
+	}
+	return grouped && inhabited(c.group) || len(marked(c.mark, candidates)) > 0
 }
 
 func (c *child) Signal(sig syscall.Signal) error {
@@ -150,7 +155,7 @@ func (c *child) Signal(sig syscall.Signal) error {
 	// A descendant's group holds only descendants, as the command has a session of
 	// its own. Signalling the group also reaches what forks during the search.
 	signalled := map[int]bool{c.group: true}
-	for _, pid := range marked(c.mark) {
+	for _, pid := range marked(c.mark, processes()) {
 		if group, err := syscall.Getpgid(pid); err == nil && group > 1 && !signalled[group] {
 			signalled[group] = true
 			_ = syscall.Kill(-group, sig)

@@ -147,7 +147,7 @@ func TestOwnersEnvironmentIsNotInherited(t *testing.T) {
 	h := newHost(t).(*host)
 	var out bytes.Buffer
 	must(must(Start(t.Context(), h, Spec{Argv: []string{"/bin/sh", "-c", "echo [$PROC_TEST_KEY]"}}, &out)).Exit())
-	if heirs := marked("PROC_TEST_KEY=secret"); out.String() != "[]\n" || len(heirs) > 0 {
+	if heirs := marked("PROC_TEST_KEY=secret", processes()); out.String() != "[]\n" || len(heirs) > 0 {
 		t.Errorf("got %q, and the processes %v have the key", &out, heirs)
 	}
 }
