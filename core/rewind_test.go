@@ -299,4 +299,5 @@ func TestRewindSaysWhatIsTooLargeToRestore(t *testing.T) {
 	if said := fmt.Sprint(records); !strings.Contains(said, "data  (no copy was kept: over 64 MiB") || !strings.Contains(said, "could not be restored: data") {
 		t.Errorf("said %s", said)
 	}
+	b.mentions(only[event.Receipt](records)[0].String(), "Changed a.c, data · No undo for data · ")
 }

@@ -74,6 +74,8 @@ type Receipt struct {
 	// Reason says why the suite could not run and what would help, or qualifies a pass.
 	Reason       string   `json:"reason,omitempty"`
 	ChangedFiles []string `json:"changed_files,omitempty"`
+	// LostFiles are the paths that were destroyed with no copy.
+	LostFiles []string `json:"lost_files,omitempty"`
 	// ChangedTests are the tests and runner settings without whose changes the suite fails.
 	ChangedTests []string `json:"changed_tests,omitempty"`
 	// Waived says that the check is off, so unchecked work is no failure for now.
@@ -84,7 +86,7 @@ type Receipt struct {
 
 // Empty reports whether nothing changed and nothing was checked, as in a chat.
 func (r Receipt) Empty() bool {
-	return len(r.ChangedFiles) == 0 && (r.Verification == "" || r.Verification == NotNeeded)
+	return len(r.ChangedFiles)+len(r.LostFiles) == 0 && (r.Verification == "" || r.Verification == NotNeeded)
 }
 
 // Unchecked reports whether work stands that needed a passing check and has none.
@@ -92,11 +94,17 @@ func (r Receipt) Unchecked() bool { return !r.Verification.Succeeded() && !r.Wai
 
 // String returns the receipt as one line for a person.
 func (r Receipt) String() string {
-	files := "No files changed"
+	var parts []string
 	if len(r.ChangedFiles) > 0 {
-		files = "Changed " + nameSome(r.ChangedFiles, 3)
+		parts = append(parts, "Changed "+nameSome(r.ChangedFiles, 3))
 	}
-	return strings.ReplaceAll(files+" · "+r.Verdict(), "\n", " ")
+	if len(r.LostFiles) > 0 {
+		parts = append(parts, "No undo for "+nameSome(r.LostFiles, 3))
+	}
+	if len(parts) == 0 {
+		parts = []string{"No files changed"}
+	}
+	return strings.ReplaceAll(strings.Join(append(parts, r.Verdict()), " · "), "\n", " ")
 }
 
 // Verdict returns the part of the receipt that says how the check went.

@@ -114,10 +114,11 @@ func Conclude(entries iter.Seq[event.Entry], unattended bool) event.SessionEnded
 
 // combine returns the receipt of two runs of turns, one after the other.
 func combine(earlier, later event.Receipt) event.Receipt {
-	files := slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.ChangedFiles, later.ChangedFiles))))
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	changed, lost := union(earlier.ChangedFiles, later.ChangedFiles), union(earlier.LostFiles, later.LostFiles)
 	if later.Verification == event.NotNeeded && earlier.Verification != "" && !earlier.Unchecked() {
 		later = earlier
 	}
-	later.ChangedFiles = files
+	later.ChangedFiles, later.LostFiles = changed, lost
 	return later
 }

@@ -42,6 +42,7 @@ type Completed struct {
 	Source       string             `json:"verifier_source,omitempty"`
 	Reason       string             `json:"verification_reason,omitempty"`
 	ChangedFiles []string           `json:"changed_files"`
+	LostFiles    []string           `json:"lost_files,omitempty"`
 	ChangedTests []string           `json:"changed_tests,omitempty"`
 }
 

@@ -128,6 +128,7 @@ func (p *projection) add(r event.Record) {
 			Verification: cmp.Or(r.Receipt.Verification, event.NotNeeded), Verifier: r.Receipt.Verifier,
 			Source: r.Receipt.Source, Reason: r.Receipt.Reason,
 			ChangedFiles: append([]string{}, r.Receipt.ChangedFiles...), ChangedTests: r.Receipt.ChangedTests,
+			LostFiles: r.Receipt.LostFiles,
 		})
 	default:
 		p.planning(r)

@@ -123,7 +123,7 @@ func (v *Verifier) receipt(ctx context.Context) event.Receipt {
 	if r.Verification == event.NotNeeded {
 		r.Verifier = w.episode.failedRun
 	}
-	r.ChangedFiles = w.unlistedFiles()
+	r.ChangedFiles, r.LostFiles = w.unlistedFiles(), w.lostFiles()
 	r.Waived = !v.On()
 	// A person who is shown an old failure or changed tests, and goes on, has decided.
 	shown := !v.Unattended && (r.Verification == event.FailedBefore || r.Verification == event.TestsChanged)

@@ -189,6 +189,6 @@ func (v *Verifier) Close(ctx context.Context) error {
 	v.CatchUp()
 	return v.Log.Append(event.Receipt{
 		Verification: event.Unverified, Verifier: v.latest.command, Reason: late[0].Path + " changed after it passed",
-		ChangedFiles: v.work.unlistedFiles(), Waived: !v.On(), Accepted: v.accepts(event.Unverified),
+		ChangedFiles: v.work.unlistedFiles(), LostFiles: v.work.lostFiles(), Waived: !v.On(), Accepted: v.accepts(event.Unverified),
 	})
 }

@@ -32,6 +32,8 @@ type work struct {
 	receipt event.Receipt
 	// unlisted are the changed files that no receipt has named yet.
 	unlisted map[string]bool
+	// lost are the paths that were destroyed with no copy since the last receipt.
+	lost map[string]bool
 
 	episode episode
 	naming  naming
@@ -136,6 +138,9 @@ func (w *work) noteChanges(r event.FilesChanged) {
 	restored := w.restoring
 	w.restoring = false
 	byTestRun := event.IsCheckCall(r.CallID) || w.calls[r.CallID].Class == event.Verifier
+	for _, path := range r.Lost {
+		put(&w.lost, path, true)
+	}
 	changedCode := r.Unknown
 	for _, change := range r.Changes {
 		if !restored {
@@ -172,7 +177,7 @@ func (w *work) markUnchecked() {
 }
 
 func (w *work) noteReceipt(r event.Receipt) {
-	w.receipt, w.unlisted = r, nil
+	w.receipt, w.unlisted, w.lost = r, nil, nil
 	if !r.Verification.Succeeded() && !r.Accepted {
 		w.markUnchecked()
 		return
@@ -182,6 +187,8 @@ func (w *work) noteReceipt(r event.Receipt) {
 }
 
 func (w *work) unlistedFiles() []string { return slices.Sorted(maps.Keys(w.unlisted)) }
+
+func (w *work) lostFiles() []string { return slices.Sorted(maps.Keys(w.lost)) }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {

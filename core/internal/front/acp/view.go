@@ -63,7 +63,7 @@ func (v *view) show(record event.Record) {
 	case event.AgentChanged:
 		v.send(acp.SessionUpdate{CurrentModeUpdate: &acp.SessionCurrentModeUpdate{CurrentModeId: acp.SessionModeId(r.Agent)}})
 	case event.Receipt:
-		if r.Verification != event.NotNeeded || len(r.ChangedFiles) > 0 {
+		if !r.Empty() {
 			v.note(r.String())
 		}
 	case event.TurnEnded:
