@@ -6,7 +6,10 @@ require github.com/vtcode-go/vtcode/core v0.0.0-00010101000000-000000000000
 
 replace github.com/vtcode-go/vtcode/core => ../core
 
-require github.com/vtcode-go/vtcode/ui v0.0.0-00010101000000-000000000000
+require (
+	github.com/cli/browser v1.3.0
+	github.com/vtcode-go/vtcode/ui v0.0.0-00010101000000-000000000000
+)
 
 require (
 	aead.dev/minisign v0.2.0 // indirect

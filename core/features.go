@@ -14,6 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/help"
 	"github.com/vtcode-go/vtcode/core/internal/feature/hooks"
 	"github.com/vtcode-go/vtcode/core/internal/feature/instructions"
+	"github.com/vtcode-go/vtcode/core/internal/feature/inventory"
 	"github.com/vtcode-go/vtcode/core/internal/feature/jobs"
 	"github.com/vtcode-go/vtcode/core/internal/feature/longoutput"
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
@@ -58,6 +59,7 @@ var features = []feature.Entry{
 	{Build: rewind.Feature, In: full},
 	{Build: webmcp.Feature, In: full},
 	{Build: attach.Feature, In: full},
+	{Build: inventory.Feature, In: full},
 	{Build: help.Feature, In: full | answer},
 	{Build: sessions.Feature, In: full},
 	{Build: jobs.Feature, In: full},

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
@@ -28,7 +29,9 @@ type (
 		Images []event.Image
 		// Files are attached: text as read_file shows it, and images as images.
 		Files []string
-		Steer bool
+		// Commands run before the model answers, and are judged as its own would be.
+		Commands []string
+		Steer    bool
 	}
 
 	// Typed is a line that the user typed: a slash command, a shell command
@@ -146,14 +149,16 @@ func (s *Session) typed(line Typed, failed func(error)) error {
 		return err
 	}
 	if command.Expand != nil {
-		return s.prompt(Prompt{Text: command.Expand(argument), Files: attach.Mentions(s.host, argument)})
+		draft := command.Expand(argument)
+		files := slices.Concat(line.Files, draft.Files, attach.Mentions(s.host, argument))
+		return s.prompt(Prompt{Text: draft.Text, Images: line.Images, Files: files, Commands: draft.Commands})
 	}
 	return s.owner.command(line.Text, command, argument, failed)
 }
 
 // prompt reads the attachments at once, since they must be as the user saw them.
 func (s *Session) prompt(p Prompt) error {
-	message, err := attach.Compose(s.host, event.UserMessage{Text: p.Text, Images: p.Images}, p.Files)
+	message, err := attach.Compose(s.host, event.UserMessage{Text: p.Text, Images: p.Images, Commands: p.Commands}, p.Files)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
 // mcpServer has n tools that claim only to read, and all give this content.
@@ -165,4 +167,27 @@ func TestTheTokenOfAServerAddedMidSessionIsKeptFromCommands(t *testing.T) {
 	_, err := b.open().Set("mcp.providers", strings.Replace(b.serveMCP(mcpServer(1)), "}", `, bearer_token_env = "MY_TOKEN"}`, 1), false)
 	b.must(err)
 	holds(t, b.resultOf(shell(`echo "[${MY_TOKEN+set}]"`)), "[]")
+}
+
+func TestAServersPromptsResourcesAndInstructionsReachTheModel(t *testing.T) {
+	s := sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{Instructions: "Look first."})
+	sdk.AddTool(s, &sdk.Tool{Name: "look"}, func(context.Context, *sdk.CallToolRequest, any) (*sdk.CallToolResult, any, error) {
+		return nil, nil, nil
+	})
+	s.AddPrompt(&sdk.Prompt{Name: "greet", Arguments: []*sdk.PromptArgument{{Name: "who"}}}, func(_ context.Context, r *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+		return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: "Greet " + r.Params.Arguments["who"]}}}}, nil
+	})
+	s.AddResource(&sdk.Resource{URI: "notes://today"}, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: "Buy milk."}}}, nil
+	})
+	b := newBench(t, fine, fine).withMCP(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s }, nil))
+	b.say("See @s:notes://today and @s:notes://gone.")
+	b.wantCount(b.lastSent(), "Buy milk.", 1)
+	b.wantCount(b.lastSent(), "not attached", 1)
+	b.wantCount(b.model.Requests()[0].System, "Look first.", 1)
+
+	end, err := unstable.Exec(t.Context(), b.session, core.Prompt{Text: "/mcp__s__greet Ann Lee"}, unstable.Output{Stdout: io.Discard, Stderr: io.Discard})
+	if err != nil || end.ExitCode != 0 || b.lastSent() != "Greet Ann Lee" {
+		t.Errorf("sent %q: %+v, %v", b.lastSent(), end, err)
+	}
 }

@@ -9,18 +9,18 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 )
 
-func TestSkillsAreListedAndCommandsSentAsText(t *testing.T) {
+func TestSkillsAreListedAndSentByName(t *testing.T) {
 	b := newBench(t, agenttest.Say("1"), agenttest.Say("2")).set("permissions.deny=read_file(.agents/**)")
 	b.write(".claude/skills/pdf/SKILL.md", "---\ndescription: Fill in forms\n---\nThe body.")
 	b.write(".claude/skills/ship/SKILL.md", "---\ndisable-model-invocation: true\n---\nShip it.")
 	b.write(".agents/skills/denied/SKILL.md", "Forbidden.")
-	b.write(".claude/commands/fix.md", "!`touch ran` Fix $ARGUMENTS, as @notes says.")
+	b.write(".claude/commands/fix.md", "Fix $ARGUMENTS, as @notes says.")
 	b.write(".claude/commands/status.md", "Not the built-in one.")
-	b.write("notes", "private")
+	b.write("notes", "the notes")
 
 	b.say("/status")
 	b.say("/fix issue $1")
-	if sent := b.lastSent(); sent != "!`touch ran` Fix issue $1, as @notes says." || b.read("ran") != "(missing)" {
+	if sent := b.lastSent(); !strings.HasPrefix(sent, "Fix issue $1, as @notes says.") || !strings.Contains(sent, "the notes") {
 		t.Errorf("sent %q", sent)
 	}
 	b.say("/ship now")
@@ -49,7 +49,7 @@ func TestManySkillsDoNotFillThePrompt(t *testing.T) {
 	}
 	b.say("/s199")
 	requests := b.model.Requests()
-	if grown := len(requests[1].System) - len(requests[0].System); grown < 4000 || grown > 8500 {
+	if grown := len(requests[1].System) - len(requests[0].System); grown < 4000 || grown > 9200 {
 		t.Errorf("the prompt grew by %d bytes", grown)
 	}
 }

@@ -50,6 +50,11 @@ func (l Loaded) ApproveForeign(s Sources) (err error) {
 	return err
 }
 
+// HasApprovedForeign reports whether anything of other programs' files is in force by approval.
+func (l Loaded) HasApprovedForeign() bool {
+	return len(l.items[userScope])+len(l.items[workspaceScope]) > len(l.Held.Lines)-l.Held.own
+}
+
 // WithdrawForeign undoes [Loaded.ApproveForeign].
 func WithdrawForeign(s Sources) (err error) {
 	for _, of := range []scope{userScope, workspaceScope} {

@@ -14,6 +14,8 @@ type UserMessage struct {
 	Images []Image `json:"images,omitempty"`
 	// Attachments are as they were when the message was sent.
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Commands are those that a skill or custom command has run before the model answers.
+	Commands []string `json:"commands,omitempty"`
 	// QueueID is set if the message waited, and is the same in its [MessageQueued].
 	// A page's message always has one.
 	QueueID string `json:"queue_id,omitempty"`

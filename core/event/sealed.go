@@ -41,6 +41,7 @@ func (SegmentStarted) sealed()      {}
 func (SessionEnded) sealed()        {}
 func (SessionStarted) sealed()      {}
 func (SettingsReloaded) sealed()    {}
+func (ApprovalsWithdrawn) sealed()  {}
 func (SnapshotStarted) sealed()     {}
 func (Spent) sealed()               {}
 func (TokenBudget) sealed()         {}

@@ -160,6 +160,9 @@ type Note struct {
 	Warning bool   `json:"warning,omitempty"`
 }
 
+// ApprovalsWithdrawn ends all that the user has allowed for the session.
+type ApprovalsWithdrawn struct{}
+
 // SettingsReloaded says that the settings have changed.
 type SettingsReloaded struct{}
 

@@ -4,7 +4,7 @@ package event
 var stored = []decoder{
 	as[SessionStarted](), as[SegmentStarted](), as[Bridged](), as[SessionEnded](),
 	as[TurnStarted](), as[TurnEnded](),
-	as[UserMessage](), as[MessageQueued](), as[MessageWithdrawn](), as[SettingsReloaded](), as[Notice](), as[Note](),
+	as[UserMessage](), as[MessageQueued](), as[MessageWithdrawn](), as[SettingsReloaded](), as[ApprovalsWithdrawn](), as[Notice](), as[Note](),
 	as[TokenBudget](), as[AttemptFailed](), as[ReasoningDropped](), as[Reply](), as[Spent](),
 	as[ApprovalRequested](), as[ApprovalResolved](), as[CallAdmitted](), as[CallFinished](),
 	as[ToolsStopped](), as[Refusals](), as[HandoffWritten](), as[QuestionAsked](), as[QuestionAnswered](),
@@ -128,6 +128,9 @@ func (MessageWithdrawn) Type() string { return "message_withdrawn" }
 
 // Type implements [Record].
 func (SettingsReloaded) Type() string { return "settings_reloaded" }
+
+// Type implements [Record].
+func (ApprovalsWithdrawn) Type() string { return "approvals_withdrawn" }
 
 // Type implements [Record].
 func (EditorChanged) Type() string { return "editor_changed" }

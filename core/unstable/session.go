@@ -3,11 +3,13 @@ package unstable
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/models"
 	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 	"github.com/vtcode-go/vtcode/core/internal/feature/rewind"
@@ -56,8 +58,15 @@ func (s *Session) HandOver(resume string) error {
 	return nil
 }
 
-// Files lists the workspace's files that are neither ignored nor hidden from the model.
-func (s *Session) Files(ctx context.Context) ([]string, error) { return workspace.Files(ctx, s.Host()) }
+// Files lists what @ can attach: the workspace's files that are neither ignored nor
+// hidden from the model, and then the resources of MCP servers.
+func (s *Session) Files(ctx context.Context) ([]string, error) {
+	files, err := workspace.Files(ctx, s.Host())
+	if pool, ok := feature.Find[*mcp.Pool](s.Host()); ok {
+		files = append(files, pool.Resources()...)
+	}
+	return files, err
+}
 
 // Repo asks Git for the branch, and whether anything is uncommitted.
 func (s *Session) Repo(ctx context.Context) Repo { return workspace.RepoOf(ctx, s.Host()) }
@@ -92,7 +101,8 @@ func (s *Session) Rewind(r Rewind) (restored []string, err error) { return rewin
 func (s *Session) Expand(p core.Prompt) core.Prompt {
 	if name, argument, ok := feature.ParseCommand(p.Text); ok {
 		if command, err := s.Host().FindCommand(name); err == nil && command.UserDefined && command.Expand != nil {
-			p.Text = command.Expand(argument)
+			draft := command.Expand(argument)
+			p.Text, p.Files, p.Commands = draft.Text, slices.Concat(p.Files, draft.Files), draft.Commands
 		}
 	}
 	return p

@@ -5,6 +5,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/feature/inventory"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/worktree"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/keys"
@@ -54,3 +56,27 @@ func Bare(o core.Options) (*Setup, error) { return setup.Bare(o) }
 
 // NewWorktree checks the repository's last commit out on a new branch.
 func NewWorktree(ctx context.Context, s *Setup) (*Worktree, error) { return worktree.New(ctx, s) }
+
+// An Inventory is the instruction files, rules, hooks and servers of a workspace.
+type Inventory = inventory.Inventory
+
+// TakeInventory lists what is in force in a workspace, and what was found and is not used.
+func TakeInventory(s *Setup) Inventory { return inventory.Take(s) }
+
+// LoginMCP signs the user in to an MCP server. It calls browse with each address to visit.
+func LoginMCP(ctx context.Context, s *Setup, name string, browse func(address string)) error {
+	server, err := mcp.ServerOf(s, name)
+	if err != nil {
+		return err
+	}
+	return mcp.Login(ctx, mcp.ConfigOf(s, func() {}), server, browse)
+}
+
+// LogoutMCP forgets the tokens of an MCP server.
+func LogoutMCP(s *Setup, name string) error {
+	server, err := mcp.ServerOf(s, name)
+	if err != nil {
+		return err
+	}
+	return mcp.Logout(mcp.ConfigOf(s, func() {}), server)
+}

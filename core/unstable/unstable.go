@@ -8,6 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 	"github.com/vtcode-go/vtcode/core/internal/front/acp"
 	"github.com/vtcode-go/vtcode/core/internal/front/exec"
@@ -32,6 +33,9 @@ type (
 
 // Exec gives a session one prompt, after [Session.Expand], prints what happens, and closes it.
 func Exec(ctx context.Context, s *Session, prompt core.Prompt, out Output) (event.SessionEnded, error) {
+	if mcp.NamesPrompt(ctx, s.Host(), prompt.Text) {
+		return exec.Run(ctx, s.Session, core.Typed(prompt), out)
+	}
 	return exec.Run(ctx, s.Session, s.Expand(prompt), out)
 }
 

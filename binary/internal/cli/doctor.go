@@ -61,6 +61,18 @@ func (p *program) doctor(ctx context.Context, live bool) (result error) {
 		facts, err := c.run(ctx, setup)
 		show(c.name, facts, err)
 	}
+	found := unstable.TakeInventory(setup)
+	for _, list := range []struct {
+		name  string
+		lines []string
+	}{
+		{"guidance", found.Instructions}, {"rules", found.Rules}, {"hooks", found.Hooks}, {"servers", found.Servers},
+		{"waiting", found.Held}, {"unused", found.Unused},
+	} {
+		if len(list.lines) > 0 {
+			printf(p.out, "info  %-8s %s\n", list.name, strings.Join(list.lines, "\n"+strings.Repeat(" ", 15)))
+		}
+	}
 	for _, bridge := range setup.Bridges() {
 		switch err := setup.CheckLogin(ctx, bridge.Name); {
 		case err == nil:

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"strings"
 
+	"github.com/cli/browser"
 	"github.com/spf13/cobra"
 
 	"github.com/vtcode-go/vtcode/core/config"
@@ -28,7 +30,7 @@ func (p *program) mcpCommands() []*cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error { return p.addServer(o, args[0], args[1:]) },
 	}
 	flags := add.Flags()
-	flags.StringVar(&o.server.Endpoint, "url", "", "reach the server at this `URL`, over streamable HTTP")
+	flags.StringVar(&o.server.Endpoint, "url", "", "reach the server at this `URL`, over streamable HTTP or SSE")
 	flags.StringVar(&o.server.BearerTokenEnv, "bearer-token-env", "", "send the token in this `VARIABLE`")
 	flags.StringArrayVar(&o.headers, "header", nil, "send this `NAME:VALUE`; can be repeated")
 	flags.StringArrayVarP(&o.env, "env", "e", nil, "give the command this `NAME=VALUE`; can be repeated")
@@ -43,8 +45,18 @@ func (p *program) mcpCommands() []*cobra.Command {
 		cmd.Flags().BoolVar(&o.local, "local", false, "write the workspace's vtcode.toml, not the user's")
 	}
 
-	cmd := &cobra.Command{Use: "mcp", Short: "List, add or remove MCP servers"}
+	cmd := &cobra.Command{Use: "mcp", Short: "List, add, remove or sign in to MCP servers"}
 	cmd.AddCommand(add, remove, &cobra.Command{
+		Use:   "login NAME",
+		Short: "Sign in to a server with OAuth, in your browser",
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return p.loginServer(cmd.Context(), args[0]) },
+	}, &cobra.Command{
+		Use:   "logout NAME",
+		Short: "Forget the tokens of a server",
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return p.logoutServer(args[0]) },
+	}, &cobra.Command{
 		Use:   "list",
 		Short: "Print the servers that a session here would use, without starting them",
 		Args:  cobra.NoArgs,
@@ -99,6 +111,34 @@ func (p *program) removeServer(local bool, name string) error {
 	path, err := config.RemoveServer(sources, local, name)
 	if err == nil {
 		printf(p.stdout, "Removed %s from %s\n", name, path)
+	}
+	return err
+}
+
+func (p *program) loginServer(ctx context.Context, name string) error {
+	setup, err := p.load()
+	if err != nil {
+		return err
+	}
+	browser.Stdout, browser.Stderr = io.Discard, io.Discard
+	err = unstable.LoginMCP(p.interruptible(ctx), setup, name, func(address string) {
+		printf(p.stderr, "Sign in at this address, if your browser does not open it:\n%s\n", address)
+		// A browser may stay in the foreground for as long as it runs.
+		go func() { _ = browser.OpenURL(address) }()
+	})
+	if err == nil {
+		printf(p.stdout, "Signed in to %s.\n", name)
+	}
+	return err
+}
+
+func (p *program) logoutServer(name string) error {
+	setup, err := p.load()
+	if err == nil {
+		err = unstable.LogoutMCP(setup, name)
+	}
+	if err == nil {
+		printf(p.stdout, "Signed out of %s.\n", name)
 	}
 	return err
 }

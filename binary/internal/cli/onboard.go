@@ -26,12 +26,16 @@ func (p *program) askingDisplay() terminal.Config {
 	return display
 }
 
-// onboard has a user with no provider and no key choose them, and saves the
-// choices once all have been made.
+// onboard has a user with no provider and no key choose them.
 func (p *program) onboard(ctx context.Context, setup *unstable.Setup) error {
 	if !setup.NeedsProvider() {
 		return nil
 	}
+	return p.chooseProvider(ctx, setup)
+}
+
+// chooseProvider saves the choices once all have been made.
+func (p *program) chooseProvider(ctx context.Context, setup *unstable.Setup) error {
 	start, err := app.Onboard(ctx, p.askingDisplay(), setup)
 	if err == nil && start.Key != "" {
 		err = setup.SaveKey(start.Provider, start.Key)

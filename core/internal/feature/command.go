@@ -26,10 +26,17 @@ type Command struct {
 	// WaitsForIdle, if set, reports whether Run must wait until no work is running.
 	WaitsForIdle func(argument string) bool
 	// Expand returns a message, which is sent as if the user had typed it.
-	Expand func(argument string) string
+	Expand func(argument string) Draft
 
 	// UserDefined marks a command that gives way to a built-in one of the same name.
 	UserDefined bool
+}
+
+// A Draft is the message that a command sends.
+type Draft struct {
+	Text string
+	// Files are attached, and Commands run before the model answers.
+	Files, Commands []string
 }
 
 // Always is the [Command.WaitsForIdle] of a command that never runs during a turn.
@@ -63,8 +70,14 @@ func (h *Host) allCommands() []Command {
 	}
 	slices.SortStableFunc(commands, func(a, b Command) int { return cmp.Compare(a.Name, b.Name) })
 	for _, c := range userDefined {
+		// The alias of one must not hide the name of another.
+		c.Aliases = slices.DeleteFunc(c.Aliases, func(alias string) bool {
+			return alias == c.Name || slices.ContainsFunc(userDefined, func(other Command) bool { return other.Name == alias })
+		})
 		if !slices.ContainsFunc(commands, func(earlier Command) bool { return earlier.isNamed(c.Name) }) {
 			commands = append(commands, c)
+		} else {
+			h.NameOnce("A skill or command named " + c.Name + " is not offered as /" + c.Name + ", since another command has that name")
 		}
 	}
 	return commands

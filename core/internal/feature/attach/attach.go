@@ -79,7 +79,10 @@ func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) er
 	env := h.Env()
 	ws := env.Workspace()
 	reader := files.New(func() files.Config { return filetools.Config(env) }).Read
-	for _, path := range paths {
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
 		// A pasted text can hold an @ too, so it is no consent to send a secret.
 		if h.Hides(ws.Resolve(path)) {
 			return fmt.Errorf("%s may hold secrets, so it is not attached; remove the @ before it", path)

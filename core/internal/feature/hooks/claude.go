@@ -8,6 +8,9 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/text/claude"
 )
 
+// compactSource is how Claude Code says that a session starts again after a compaction.
+const compactSource = "compact"
+
 // claudeFields gives, for each of Claude Code's tools, the arguments that it has
 // under another name than vtcode's.
 var claudeFields = map[string]map[string]string{

@@ -54,6 +54,7 @@ type Hooks struct {
 	standing      policy.Standing
 	sentBack      policy.Allowance
 	stopHasSpoken bool // in this turn
+	compacted     bool // since the last request
 
 	// running lets one event's hooks run at a time, so that each change on
 	// disk has one cause.

@@ -39,6 +39,9 @@ func (k kind) inputs(group config.HookGroup, value string, in input) []input {
 	if forClaude && in.failed && in.Error == "" { // there, only PostToolUseFailure follows a failure
 		return nil
 	}
+	if !forClaude && in.Source == compactSource {
+		return nil
+	}
 	names := in.claudeNames()
 	i := slices.IndexFunc(names, fits)
 	switch {

@@ -21,6 +21,10 @@ func (h *Hooks) Observe(r event.Record) {
 		h.stopHasSpoken = false
 	case event.CallAdmitted:
 		h.sentBack.Refill()
+	case event.Compacted:
+		h.compacted = true
+	case event.TokenBudget: // a request has gone out since
+		h.compacted = false
 	case event.Notice:
 		h.stopHasSpoken = h.stopHasSpoken || r.Rule == h.sentBack.Rule
 	}
@@ -43,7 +47,7 @@ func (h *Hooks) CheckVerdict(ctx context.Context, at policy.Point, v policy.Verd
 	}
 	switch at := at.(type) {
 	case policy.BeforeRequest:
-		v = h.steer(ctx, v)
+		v = h.afterCompact(ctx, h.steer(ctx, v))
 	case policy.BeforeCall:
 		if v.Action <= policy.Ask {
 			v = h.beforeCall(ctx, at, v)
@@ -65,6 +69,16 @@ func (h *Hooks) beforeCompact(ctx context.Context, trigger event.Trigger) {
 	if trigger == event.TriggerAuto { // otherwise there may be no turn to end
 		h.postpone(a.halted())
 	}
+}
+
+// afterCompact lets the hooks that were written for Claude Code put back their context.
+func (h *Hooks) afterCompact(ctx context.Context, v policy.Verdict) policy.Verdict {
+	if h.compacted && v.Action != policy.Compact {
+		h.compacted = false
+		a := h.fireWatched(ctx, sessionStart, compactSource, input{Source: compactSource})
+		_ = h.Log.Append(notices(a.context)...) // the loop meets the same error
+	}
+	return v
 }
 
 func callInput(call event.Call, e event.Effect) input {

@@ -1,9 +1,7 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,13 +40,14 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Tools:  s.tools,
 		Prompt: s.prompt,
-		Check:  s.awaitStart,
-		Commands: feature.Commands(feature.Command{
-			Name: "mcp", Usage: "[restart NAME]", Summary: "Show the MCP servers and their tools, or restart one",
-			Run: s.command,
-		}),
-		Service: s.catalog.Pool,
-		Close:   s.catalog.Close,
+		Check: func(ctx context.Context, at policy.Point, v policy.Verdict) policy.Verdict {
+			v.Records = s.attachResources(ctx, v.Records) // of the messages that steer
+			return s.awaitStart(ctx, at, v)
+		},
+		BeforeTurn: s.attachResources,
+		Commands:   s.commands,
+		Service:    s.catalog.Pool,
+		Close:      s.catalog.Close,
 	}, nil
 }
 
@@ -67,18 +66,11 @@ func forSubagent(h *feature.Host) feature.Feature {
 }
 
 func newPool(h *feature.Host) *Pool {
-	env := h.Env()
-	c := Config{
-		Launcher: h.Launcher.Host,
-		Dir:      env.Sources.Workspace,
-		Env:      func() []string { return h.Env().CommandEnv() },
-		Getenv:   env.Options.Getenv,
-		Proxy:    env.Options.Proxy,
-		Version:  env.Options.VersionOrDev(),
-		Picture:  func(data []byte) ([]event.Image, error) { return attach.Picture(h, data) },
-		Warn:     h.WarnOnce,
-		Changed:  h.Refresh,
-	}
+	c := ConfigOf(&h.Env().Setup, h.Refresh)
+	c.Launcher = h.Launcher.Host
+	c.Env = func() []string { return h.Env().CommandEnv() }
+	c.Picture = func(data []byte) ([]event.Image, error) { return attach.Picture(h, data) }
+	c.Warn, c.Changed = h.WarnOnce, h.Refresh
 	if h.Attended() {
 		c.Ask = h.Ask
 	}
@@ -107,7 +99,9 @@ func (s servers) tools(env *feature.Env) []feature.Tool {
 }
 
 func (s servers) prompt(env *feature.Env, facts *systemprompt.Facts) {
-	_, facts.Deferred = s.offer(env)
+	if _, facts.Deferred = s.offer(env); env.Agent != event.AgentPlan {
+		facts.Deferred = strings.TrimSpace(facts.Deferred + "\n\n" + s.catalog.Instructions(env.Role.Has))
+	}
 }
 
 func (s servers) followSettings() { s.catalog.Use(s.host.Env().Config.Settings.MCP.Providers) }
@@ -135,16 +129,4 @@ func (s servers) awaitStart(ctx context.Context, at policy.Point, v policy.Verdi
 		s.host.WarnOnce(fmt.Sprintf("The MCP server %s is not ready after %v; its tools are offered when it is.", name, unattendedStartWait))
 	}
 	return v
-}
-
-func (s servers) command(_ context.Context, argument string) error {
-	switch words := strings.Fields(argument); {
-	case len(words) == 2 && words[0] == "restart":
-		if err := s.catalog.Restart(words[1]); err != nil {
-			return err
-		}
-	case len(words) > 0:
-		return errors.New("type /mcp, or /mcp restart NAME")
-	}
-	return s.host.Say("%s", cmp.Or(s.catalog.Status(), `There are no MCP servers; "vtcode mcp add" adds one.`))
 }

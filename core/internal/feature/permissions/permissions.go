@@ -41,7 +41,13 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	if !h.Attended() && env.Sandboxed() && !h.Launcher.Report().Enforced {
 		return feature.Feature{}, errors.New(`the sandbox cannot be enforced on this system ("vtcode doctor" says why); pass --sandbox off to run commands unconfined`)
 	}
-	return feature.Feature{Configure: g.configure, Prompt: g.prompt, Policies: []policy.Policy{rules}, Service: g}, nil
+	return feature.Feature{
+		Configure: g.configure, Prompt: g.prompt, Policies: []policy.Policy{rules}, Service: g,
+		Commands: feature.Commands(feature.Command{
+			Name: "permissions", Usage: "[withdraw WHAT]", Summary: "Show the rules, hosts and trust that you have saved, or withdraw them",
+			Run: g.command,
+		}),
+	}, nil
 }
 
 func (g *Guard) configure(env *feature.Env) {
@@ -130,4 +136,16 @@ func Answer(h *feature.Host, answer event.ApprovalResolved) error {
 		}
 	})
 	return nil
+}
+
+// HiderOf returns what [feature.Host.Hides] would be in a session of a workspace.
+func HiderOf(s *setup.Setup) func(path string) bool {
+	rules := s.Config.Settings.Permissions
+	rules.Allow = slices.Concat(rules.Allow, s.Trust.Allow)
+	hidden := sandbox.NewLimits(s.SandboxConfig()).Hidden
+	p, err := permit.New(permit.Config{Workspace: s.Workspace(), Home: s.Sources.Dirs.Home, Rules: rules, Hidden: hidden})
+	if err != nil { // with which no session would open
+		return hidden
+	}
+	return p.Hides
 }

@@ -4,7 +4,6 @@ package settings
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
@@ -61,8 +60,9 @@ func report(h *feature.Host, s *setup.Setup) {
 	for _, warning := range s.Config.Warnings {
 		h.WarnOnce(warning)
 	}
-	if held := s.Config.Held.Lines; len(held) > 0 {
-		h.WarnOnce("These workspace settings are ignored until you approve them at an interactive start: " + strings.Join(held, "; "))
+	h.NameOnce(s.Config.Unused...)
+	if held := s.Config.Held; len(held.Lines) > 0 {
+		h.WarnOnce("These settings are ignored until you approve them at an interactive start: " + held.Summary())
 	}
 	for _, warning := range s.Keys.Warnings() {
 		h.WarnOnce(warning)

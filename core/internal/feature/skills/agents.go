@@ -8,6 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/text/claude"
+	"github.com/vtcode-go/vtcode/core/llm"
 )
 
 // An Agent is the definition of a subagent.
@@ -92,4 +93,14 @@ func (a Agent) Has(tool string) bool {
 		return name == tool || open && strings.HasPrefix(tool, start)
 	}
 	return (a.Tools == nil || slices.ContainsFunc(a.Tools, fits)) && !slices.ContainsFunc(a.Denied, fits)
+}
+
+// ModelIsElsewhere reports whether the agent asks for a model of Claude Code's or
+// Codex's own vendor, in a session that is served by another.
+func (a Agent) ModelIsElsewhere(session llm.Info) bool {
+	provider, family := "anthropic", "claude-"
+	if isTOML(a.Path) {
+		provider, family = "openai", "gpt-"
+	}
+	return strings.HasPrefix(a.Model, family) && session.Provider != provider && !strings.HasPrefix(session.Model, family)
 }

@@ -39,9 +39,9 @@ type Expansion struct {
 	Refused []string
 }
 
-// Invoke fills in the arguments, or puts them after the text if it has no place
+// Expand fills in the arguments, or puts them after the text if it has no place
 // for them. What is typed is never searched for commands.
-func (p Prompt) Invoke(in Invocation) (x Expansion) {
+func (p Prompt) Expand(in Invocation) (x Expansion) {
 	values, used := p.values(in), false
 	fill := func(text string) string {
 		return placeholder().ReplaceAllStringFunc(text, func(found string) string {
@@ -82,7 +82,7 @@ func (p Prompt) mention(x *Expansion, in Invocation, word string) {
 	path := in.Workspace.Resolve(word)
 	switch info, err := os.Stat(path); {
 	case err != nil || !info.Mode().IsRegular() || slices.Contains(x.Files, word):
-	case p.repository == "" || slices.Contains(splitArguments(in.Arguments), word) || inRepository(p.repository, path):
+	case p.repository == "" || slices.Contains(SplitArguments(in.Arguments), word) || inRepository(p.repository, path):
 		x.Files = append(x.Files, word)
 	default:
 		x.Refused = append(x.Refused, word)
@@ -96,7 +96,7 @@ func inRepository(repository tool.Workspace, path string) bool {
 // values returns what stands for each name that follows a dollar sign.
 func (p Prompt) values(in Invocation) map[string]string {
 	values := map[string]string{}
-	words := splitArguments(in.Arguments)
+	words := SplitArguments(in.Arguments)
 	// Claude Code once counted from 1, as Codex does, and now counts from 0.
 	first := 1
 	if strings.Contains(p.Text, "$ARGUMENTS[") || slices.Contains(placeholder().FindAllString(withoutPrices(p.Text), -1), "$0") {
@@ -129,9 +129,9 @@ func withoutPrices(text string) string {
 	return text
 }
 
-// splitArguments splits at spaces, but for those in quotes. An apostrophe within
+// SplitArguments splits at spaces, but for those in quotes. An apostrophe within
 // a word is no quote.
-func splitArguments(line string) (words []string) {
+func SplitArguments(line string) (words []string) {
 	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
 		end := strings.IndexFunc(line+" ", unicode.IsSpace)
 		word, rest := line[:end], line[end:]

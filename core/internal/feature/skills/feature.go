@@ -3,18 +3,18 @@ package skills
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/setup"
+	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// The limits on the system prompt's list of skills.
+// The limits on the system prompt's list of skills, in bytes.
 const (
-	maxListed      = 8000 // bytes
-	maxDescription = 500  // characters
+	maxListed      = 8000
+	maxDescription = 500
 )
 
 // Feature lists the skills in the system prompt, and makes a slash command of each
@@ -22,56 +22,72 @@ const (
 func Feature(h *feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Prompt:   func(_ *feature.Env, facts *systemprompt.Facts) { facts.Skills = section(h) },
+		Policies: []policy.Policy{new(inlineCommands)},
 		Commands: func() []feature.Command { return slashCommands(h) },
 	}, nil
 }
 
-func section(h *feature.Host) string {
-	var list strings.Builder
-	left := 0
-	for _, skill := range usable(h, Skills) {
-		line := fmt.Sprintf("\n- %s (%q): %.*s", skill.Name, h.Env().Workspace().Show(skill.Path), maxDescription, skill.Description)
-		switch {
-		case skill.UserOnly:
-		case list.Len()+len(line) > maxListed:
-			left++
-		default:
-			list.WriteString(line)
-		}
-	}
-	if left > 0 {
-		h.WarnOnce(fmt.Sprintf("%d skills do not fit in the model's list, so only /NAME uses them. Shorten their descriptions, or remove some.", left))
-	}
-	if list.Len() == 0 {
-		return ""
-	}
-	return prompts.Text("skills") + list.String()
+// PlacesOf returns where a workspace's definitions are looked for.
+func PlacesOf(s *setup.Setup, hidden func(path string) bool) Places {
+	return Places{Workspace: s.Workspace(), Dirs: s.Sources.Dirs, Compat: s.Config.Settings.Compat.Enabled, Hidden: hidden}
 }
 
-// usable reads skills or commands, less those that the model may not read.
-func usable(h *feature.Host, load func(workspace, home string) ([]Prompt, []string)) []Prompt {
-	sources := h.Env().Sources
-	found, warnings := load(sources.Workspace, sources.Dirs.Home)
-	for _, warning := range warnings {
+// Usable returns the definitions of one kind, and tells the user what was left out.
+func Usable[T any](h *feature.Host, find func(Places) ([]T, Report)) []T {
+	found, report := find(PlacesOf(&h.Env().Setup, h.Hides))
+	for _, warning := range report.Warnings {
 		h.WarnOnce(warning)
 	}
-	return slices.DeleteFunc(found, func(p Prompt) bool { return h.Hides(p.Path) })
+	h.NameOnce(report.Unused...)
+	return found
+}
+
+func section(h *feature.Host) string {
+	var entries []Entry
+	for _, skill := range Usable(h, FindSkills) {
+		if !skill.UserOnly {
+			entries = append(entries, Entry{fmt.Sprintf("%s (%q)", skill.Name, h.Env().Workspace().Show(skill.Path)), skill.Description})
+		}
+	}
+	list, leftOut := List(entries, maxListed, maxDescription)
+	if len(leftOut) > 0 {
+		h.WarnOnce(fmt.Sprintf("%d skills do not fit in the model's list, so only /NAME uses them. Remove some.", len(leftOut)))
+	}
+	if list == "" {
+		return ""
+	}
+	return prompts.Text("skills") + list
 }
 
 // slashCommands puts the skills first, so that one wins over a custom command of its name.
 func slashCommands(h *feature.Host) (commands []feature.Command) {
-	found := usable(h, Skills)
-	for i, skill := range found {
-		found[i].Text = prompts.Text("skill", skill.Name, filepath.Dir(skill.Path), skill.Text)
+	for _, skill := range Usable(h, FindSkills) {
+		frame := func(text string) string { return prompts.Text("skill", skill.Name, filepath.Dir(skill.Path), text) }
+		commands = appendCommand(commands, h, skill, frame)
 	}
-	for _, p := range append(found, usable(h, Commands)...) {
-		commands = append(commands, feature.Command{
-			Name:        p.Name,
-			Usage:       fmt.Sprintf("%.40s", p.Hint),
-			Summary:     fmt.Sprintf("%.100s", p.Description),
-			Expand:      p.Expand,
-			UserDefined: true,
-		})
+	for _, command := range Usable(h, FindCommands) {
+		commands = appendCommand(commands, h, command, func(text string) string { return text })
 	}
 	return commands
+}
+
+func appendCommand(commands []feature.Command, h *feature.Host, p Prompt, frame func(text string) string) []feature.Command {
+	if p.ModelOnly {
+		return commands
+	}
+	expand := func(argument string) feature.Draft {
+		x := p.Expand(Invocation{Workspace: h.Env().Workspace(), SessionID: h.ID, Arguments: argument})
+		for _, path := range x.Refused {
+			h.Warn(fmt.Sprintf("/%s names %.200q, which is not one of its repository's files, so that is not attached.", p.Name, path))
+		}
+		return feature.Draft{Text: frame(x.Text), Files: x.Files, Commands: x.Commands}
+	}
+	return append(commands, feature.Command{
+		Name:        p.Name,
+		Aliases:     []string{p.Alias},
+		Usage:       fmt.Sprintf("%.40s", p.Hint),
+		Summary:     fmt.Sprintf("%.100s", p.Description),
+		Expand:      expand,
+		UserDefined: true,
+	})
 }

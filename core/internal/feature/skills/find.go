@@ -28,6 +28,8 @@ const (
 type file struct {
 	document
 	path string
+	// alias is the name that its path gives it.
+	alias string
 	// repository is the folder that it belongs to, or empty for the user's own.
 	repository tool.Workspace
 }
@@ -205,7 +207,7 @@ func (s *search) read(link, name string) error {
 		return fmt.Errorf("its name must have from 1 to %d letters or digits", maxName)
 	}
 	if !s.named[doc.name] {
-		s.found, s.named[doc.name] = append(s.found, file{doc, path, s.repository}), true
+		s.found, s.named[doc.name] = append(s.found, file{doc, path, commandName(name), s.repository}), true
 	}
 	return nil
 }
@@ -222,6 +224,7 @@ func (s *search) skip(path string, err error) {
 
 // commandName makes a name into one that can be typed after a slash.
 func commandName(name string) string {
+	name = strings.ReplaceAll(name, ": ", ":")
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && r != '_' && r != ':'
 	}), "-")

@@ -31,6 +31,8 @@ type Report struct {
 type Prompt struct {
 	// Name is in lower case, and Hint describes the arguments.
 	Name, Description, Hint string
+	// Alias is the name that its path gives it, which is Claude Code's for it.
+	Alias string
 	// Path is the file, with links resolved, and Text its body.
 	Path, Text string
 	// UserOnly keeps a skill out of the list that the model is shown, and
@@ -59,7 +61,7 @@ func FindCommands(p Places) ([]Prompt, Report) {
 func promptsOf(files []file) (found []Prompt) {
 	for _, f := range files {
 		found = append(found, Prompt{
-			Name: f.name, Description: f.description, Hint: f.Line("argument-hint"), Path: f.path, Text: f.body,
+			Name: f.name, Alias: f.alias, Description: f.description, Hint: f.Line("argument-hint"), Path: f.path, Text: f.body,
 			UserOnly: f.Flag("disable-model-invocation", false), ModelOnly: !f.Flag("user-invocable", true),
 			arguments: f.List("arguments", ", "), repository: f.repository,
 		})

@@ -140,7 +140,7 @@ func TestArgumentsFillTheirPlaces(t *testing.T) {
 		"In ${CLAUDE_SESSION_ID}.":            "In s1.\n\n\"my cart\" bob's KEY='a b'",
 	} {
 		p := Prompt{Text: text, arguments: []string{"from"}}
-		if got := p.Invoke(Invocation{SessionID: "s1", Arguments: `"my cart" bob's KEY='a b'`}).Text; got != want {
+		if got := p.Expand(Invocation{SessionID: "s1", Arguments: `"my cart" bob's KEY='a b'`}).Text; got != want {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
@@ -152,7 +152,7 @@ func TestAPromptNamesItsCommandsAndItsRepositorysFiles(t *testing.T) {
 		"repo/app/.claude/commands/c.md": "@a.txt @$1 @../out.txt @nobody\nState: !`cat $1` KEY=!`no`\n```!\none\ntwo\n```\n$ARGUMENTS",
 	})
 	commands, _ := FindCommands(places)
-	x := commands[0].Invoke(Invocation{Workspace: places.Workspace, Arguments: "b.txt !`typed`"})
+	x := commands[0].Expand(Invocation{Workspace: places.Workspace, Arguments: "b.txt !`typed`"})
 	if got := fmt.Sprintf("%q %q %q", x.Files, x.Refused, x.Commands); got != `["a.txt" "b.txt"] ["../out.txt"] ["cat b.txt" "one\ntwo"]` {
 		t.Error(got)
 	}
@@ -177,7 +177,7 @@ func FuzzADocumentHasABodyAndOneLineOfDescription(f *testing.F) {
 		if doc, err := parse("a.md", data); err == nil && (doc.body == "" || strings.Contains(doc.description, "\n")) {
 			t.Errorf("read %+v", doc)
 		}
-		Prompt{Text: string(data)}.Invoke(Invocation{Workspace: "/none", Arguments: string(data)})
+		Prompt{Text: string(data)}.Expand(Invocation{Workspace: "/none", Arguments: string(data)})
 	})
 }
 

@@ -121,7 +121,7 @@ func (c *child) followParent() {
 		switch r.(type) {
 		case event.SettingsReloaded, event.AgentChanged:
 			changed = true
-		case event.ApprovalRequested, event.ApprovalResolved:
+		case event.ApprovalRequested, event.ApprovalResolved, event.ApprovalsWithdrawn:
 			if guarded {
 				guard.Observe(r)
 			}

@@ -2,8 +2,8 @@ package subagents
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
@@ -25,6 +25,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Limits:     func() config.Subagents { return h.Env().Config.Settings.Subagents },
 		Planning:   func() bool { return h.Env().Agent == event.AgentPlan },
 		Custom:     func() []skills.Agent { return customAgents(h) },
+		Unused:     h.NameOnce,
 		Started:    func(job event.Job) { jobs.Started(h, job) },
 		Ended:      func(job event.Job) { jobs.Ended(h, job) },
 	}
@@ -68,10 +69,12 @@ func (t *Team) offer(role Role, log *store.Log) feature.Feature {
 }
 
 func customAgents(h *feature.Host) []skills.Agent {
-	sources := h.Env().Sources
-	agents, warnings := skills.Agents(sources.Workspace, sources.Dirs.Home)
-	for _, warning := range warnings {
-		h.WarnOnce(warning)
+	agents, session := skills.Usable(h, skills.FindAgents), h.Env().Model.Info()
+	for i, a := range agents {
+		if a.ModelIsElsewhere(session) {
+			agents[i].Model = ""
+			h.NameOnce(fmt.Sprintf("Agents that ask for the model %.80q use the session's own, since the provider is %s", a.Model, session.Provider))
+		}
 	}
-	return slices.DeleteFunc(agents, func(a skills.Agent) bool { return h.Hides(a.Path) })
+	return agents
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature/skills"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/claude"
 )
 
-// The limits on the system prompt's list of custom agents.
+// The limits on the system prompt's list of custom agents, in bytes.
 const (
-	maxList        = 4000 // bytes
-	maxDescription = 300  // characters
+	maxList        = 4000
+	maxDescription = 300
 )
 
 // A Role is what one agent is and may do. The zero Role is the session's own agent.
@@ -57,24 +58,32 @@ func builtIn() []skills.Agent {
 	}
 }
 
-// definitions returns the built-in types, and the custom ones with other names.
+// definitions returns the built-in types and then the custom ones, less those that
+// the settings disable.
 func (t *Team) definitions() []skills.Agent {
 	all := builtIn()
 	for _, custom := range t.Custom() {
-		if !slices.ContainsFunc(all, func(a skills.Agent) bool { return a.Name == custom.Name }) {
+		if slices.ContainsFunc(all, func(a skills.Agent) bool { return a.Name == custom.Name }) {
+			t.Unused("The agent in " + custom.Path + " is not used, since a built-in type has its name")
+		} else {
 			all = append(all, custom)
 		}
 	}
-	return all
+	disabled := t.Limits().Disabled
+	return slices.DeleteFunc(all, func(a skills.Agent) bool { return slices.Contains(disabled, a.Name) })
 }
 
 // Section returns the part of a system prompt that lists the custom types, or "".
 func (t *Team) Section() string {
-	list := ""
-	for _, a := range t.definitions()[len(builtIn()):] {
-		if line := fmt.Sprintf("\n- %s: %.*s", a.Name, maxDescription, a.Description); len(list)+len(line) <= maxList {
-			list += line
+	var entries []skills.Entry
+	for _, a := range t.definitions() {
+		if a.Path != "" {
+			entries = append(entries, skills.Entry{Label: a.Name, Description: a.Description})
 		}
+	}
+	list, leftOut := skills.List(entries, maxList, maxDescription)
+	if len(leftOut) > 0 {
+		t.Unused(fmt.Sprintf("%d agents do not fit in the model's list, so it uses one only if you name it", len(leftOut)))
 	}
 	if list == "" {
 		return ""
@@ -84,8 +93,12 @@ func (t *Team) Section() string {
 
 // cast returns the role of a subagent, less its ID. It has nothing that its owner lacks.
 func (t *Team) cast(owner Role, as event.Subagent) (Role, error) {
+	all := t.definitions()
+	if !slices.ContainsFunc(all, func(a skills.Agent) bool { return a.Name == as.Type }) {
+		as.Type = claude.AgentType(as.Type) // which a skill written for Claude Code may ask for
+	}
 	var names []string
-	for _, a := range t.definitions() {
+	for _, a := range all {
 		if names = append(names, a.Name); a.Name != as.Type {
 			continue
 		}

@@ -28,8 +28,10 @@ type Config struct {
 	Workspace string
 	Keys      func() []string
 	// These three return things as they now stand.
-	Limits   func() config.Subagents
-	Custom   func() []skills.Agent
+	Limits func() config.Subagents
+	Custom func() []skills.Agent
+	// Unused is told of the definitions that are not offered.
+	Unused   func(texts ...string)
 	Planning func() bool
 	// Unattended says that no notice follows the end of a background subagent.
 	Unattended bool

@@ -79,11 +79,12 @@ func (a *agent) Initialize(_ context.Context, r acp.InitializeRequest) (acp.Init
 	a.forms = r.ClientCapabilities.Elicitation != nil && r.ClientCapabilities.Elicitation.Form != nil
 	return acp.InitializeResponse{
 		ProtocolVersion: 1,
+		AuthMethods:     authMethods(r.ClientCapabilities),
 		AgentInfo:       &acp.Implementation{Name: "vtcode", Version: a.Options.Version},
 		AgentCapabilities: acp.AgentCapabilities{
 			LoadSession:        true,
 			PromptCapabilities: acp.PromptCapabilities{Image: true, EmbeddedContext: true},
-			McpCapabilities:    acp.McpCapabilities{Http: true},
+			McpCapabilities:    acp.McpCapabilities{Http: true, Sse: true},
 			SessionCapabilities: acp.SessionCapabilities{
 				AdditionalDirectories: &acp.SessionAdditionalDirectoriesCapabilities{},
 				Close:                 &acp.SessionCloseCapabilities{},
@@ -140,18 +141,10 @@ func failure(code int, err error) error {
 
 // The SDK wants these methods, though Initialize offers none of them.
 
-func (*agent) Authenticate(context.Context, acp.AuthenticateRequest) (acp.AuthenticateResponse, error) {
-	return acp.AuthenticateResponse{}, failure(codeInvalidParams, errors.New(`vtcode has no login; save a key with "vtcode secret add PROVIDER"`))
-}
-
 func (*agent) Logout(context.Context, acp.LogoutRequest) (acp.LogoutResponse, error) {
 	return acp.LogoutResponse{}, acp.NewMethodNotFound(acp.AgentMethodLogout)
 }
 
 func (*agent) DeleteSession(context.Context, acp.DeleteSessionRequest) (acp.DeleteSessionResponse, error) {
 	return acp.DeleteSessionResponse{}, acp.NewMethodNotFound(acp.AgentMethodSessionDelete)
-}
-
-func (*agent) SetSessionConfigOption(context.Context, acp.SetSessionConfigOptionRequest) (acp.SetSessionConfigOptionResponse, error) {
-	return acp.SetSessionConfigOptionResponse{}, acp.NewMethodNotFound(acp.AgentMethodSessionSetConfigOption)
 }

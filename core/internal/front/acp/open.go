@@ -34,7 +34,7 @@ func (a *agent) NewSession(ctx context.Context, r acp.NewSessionRequest) (acp.Ne
 	if err != nil {
 		return acp.NewSessionResponse{}, err
 	}
-	return acp.NewSessionResponse{SessionId: s.id, Modes: s.modes()}, nil
+	return acp.NewSessionResponse{SessionId: s.id, Modes: s.modes(), ConfigOptions: s.pickers()}, nil
 }
 
 func (a *agent) LoadSession(ctx context.Context, r acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
@@ -42,7 +42,7 @@ func (a *agent) LoadSession(ctx context.Context, r acp.LoadSessionRequest) (acp.
 	if err != nil {
 		return acp.LoadSessionResponse{}, err
 	}
-	return acp.LoadSessionResponse{Modes: s.modes()}, nil
+	return acp.LoadSessionResponse{Modes: s.modes(), ConfigOptions: s.pickers()}, nil
 }
 
 func (a *agent) ResumeSession(ctx context.Context, r acp.ResumeSessionRequest) (acp.ResumeSessionResponse, error) {
@@ -50,7 +50,7 @@ func (a *agent) ResumeSession(ctx context.Context, r acp.ResumeSessionRequest) (
 	if err != nil {
 		return acp.ResumeSessionResponse{}, err
 	}
-	return acp.ResumeSessionResponse{Modes: s.modes()}, nil
+	return acp.ResumeSessionResponse{Modes: s.modes(), ConfigOptions: s.pickers()}, nil
 }
 
 func (a *agent) CloseSession(_ context.Context, r acp.CloseSessionRequest) (acp.CloseSessionResponse, error) {
@@ -187,12 +187,13 @@ func (o opening) options(base core.Options) (core.Options, error) {
 // serverOverride returns the setting that adds one of the editor's MCP servers.
 func serverOverride(from acp.McpServer) (string, error) {
 	type server struct {
-		Name     string            `toml:"name"`
-		Command  string            `toml:"command,omitempty"`
-		Args     []string          `toml:"args,omitempty"`
-		Env      map[string]string `toml:"env,omitempty"`
-		Endpoint string            `toml:"endpoint,omitempty"`
-		Headers  map[string]string `toml:"headers,omitempty"`
+		Name      string            `toml:"name"`
+		Command   string            `toml:"command,omitempty"`
+		Args      []string          `toml:"args,omitempty"`
+		Env       map[string]string `toml:"env,omitempty"`
+		Endpoint  string            `toml:"endpoint,omitempty"`
+		Transport string            `toml:"transport,omitempty"`
+		Headers   map[string]string `toml:"headers,omitempty"`
 	}
 	to := server{Env: map[string]string{}, Headers: map[string]string{}}
 	switch {
@@ -206,8 +207,13 @@ func serverOverride(from acp.McpServer) (string, error) {
 		for _, header := range from.Http.Headers {
 			to.Headers[header.Name] = header.Value
 		}
+	case from.Sse != nil:
+		to.Name, to.Endpoint, to.Transport = from.Sse.Name, from.Sse.Url, config.SSETransport
+		for _, header := range from.Sse.Headers {
+			to.Headers[header.Name] = header.Value
+		}
 	default:
-		return "", errors.New("an MCP server must use stdio or streamable HTTP")
+		return "", errors.New("an MCP server must use stdio, streamable HTTP or SSE")
 	}
 	to.Name = config.ServerName(to.Name)
 	var text strings.Builder

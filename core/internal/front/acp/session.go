@@ -11,6 +11,8 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 )
 
@@ -27,6 +29,8 @@ type session struct {
 	forms bool
 
 	view view
+	// lastPicked is the mode and model that the editor was last sent. Only follow uses it.
+	lastPicked string
 	// asking withdraws what the user is being asked, by the ID of the call or question.
 	asking map[string]context.CancelFunc
 	ended  chan struct{} // closed when follow returns
@@ -47,6 +51,7 @@ func (a *agent) newSession(opened *core.Session) *session {
 		Session: opened, id: acp.SessionId(status.ID), ctx: a.ctx, conn: a.conn, wire: a.wire, forms: a.forms,
 		asking: map[string]context.CancelFunc{}, ended: make(chan struct{}), shown: opened.Opened(), moved: make(chan struct{}),
 	}
+	s.lastPicked = s.picked()
 	s.view = view{send: s.send, workspace: status.Workspace, calls: map[string]*call{}}
 	return s
 }
@@ -91,8 +96,10 @@ func (s *session) follow(announced <-chan struct{}) {
 	defer crash.Recover(s.ctx)
 	<-announced
 	s.send(s.commands())
+	s.Host().Go(s.offerPrompts)
 	for e := range s.Events(s.ctx, s.Opened()) {
 		s.view.show(e.Record)
+		s.followPickers(e.Record)
 		s.attend(e.Record)
 		if e.Seq > 0 {
 			s.advance(e)
@@ -162,6 +169,15 @@ func (s *session) commands() acp.SessionUpdate {
 		}
 	}
 	return acp.SessionUpdate{AvailableCommandsUpdate: &acp.SessionAvailableCommandsUpdate{AvailableCommands: list}}
+}
+
+// offerPrompts sends the commands again once the MCP servers have added their prompts.
+func (s *session) offerPrompts() {
+	if pool, ok := feature.Find[*mcp.Pool](s.Host()); ok {
+		if pool.WaitForExtras(s.Host().Context()); len(pool.Prompts()) > 0 {
+			s.send(s.commands())
+		}
+	}
 }
 
 func (s *session) mayGoAuto() bool { return s.Host().Env().CheckAgent(event.AgentAuto) == nil }

@@ -12,6 +12,9 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 )
 
+// Instructions is the text of one file, such as AGENTS.md.
+type Instructions struct{ Path, Text string }
+
 // Facts are what the prompt says about one session.
 type Facts struct {
 	Workspace    string

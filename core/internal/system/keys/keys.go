@@ -87,6 +87,18 @@ func (s *Store) Find(variable string) (key string, from Source) {
 	return "", None
 }
 
+// Hide adds secrets to those of [Store.Own], and reports whether any was new.
+func (s *Store) Hide(secrets ...string) (added bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range secrets {
+		if secret != "" && !slices.Contains(s.found, secret) {
+			s.found, added = append(s.found, secret), true
+		}
+	}
+	return added
+}
+
 // Survey reads the keyring's entries for the variables, even those that another
 // source overrides, so that [Store.Known] has every key.
 func (s *Store) Survey(variables []string) {

@@ -66,6 +66,8 @@ func (m *memory) observe(r event.Record, s *settings) {
 			m.sessions[r.Result.Process.Session] = e
 		}
 		delete(m.starting, r.CallID)
+	case event.ApprovalsWithdrawn:
+		m.approved, m.granted, m.edits = map[subject]bool{}, nil, false
 	case event.JobEnded:
 		delete(m.sessions, r.ID)
 	}
