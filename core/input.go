@@ -153,6 +153,9 @@ func (s *Session) typed(line Typed, failed func(error)) error {
 		files := slices.Concat(line.Files, draft.Files, attach.Mentions(s.host, argument))
 		return s.prompt(Prompt{Text: draft.Text, Images: line.Images, Files: files, Commands: draft.Commands})
 	}
+	if command.AtOnce {
+		return command.Run(s.host.Context(), argument)
+	}
 	return s.owner.command(line.Text, command, argument, failed)
 }
 

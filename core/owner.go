@@ -141,12 +141,15 @@ func (o *owner) workOperation(kind operationKind, work feature.Work) *operation 
 // add puts an operation in the queue. The caller holds o.mu, as for the next three.
 //
 // A feature's work goes ahead of the user's later inputs, since it belongs to the
-// command or answer that asked for it.
+// command or answer that asked for it. If that command was cancelled, so is the work.
 func (o *owner) add(op *operation) error {
 	if o.host.Context().Err() != nil {
 		return store.ErrClosed
 	}
 	op.ctx, op.cancel = context.WithCancel(o.host.Context())
+	if by := o.current; op.kind == doesWork && by != nil && by.kind == runsCommand && by.ctx.Err() != nil {
+		op.cancel()
+	}
 	at := len(o.pending)
 	if i := slices.IndexFunc(o.pending, func(other *operation) bool { return other.kind != doesWork }); i >= 0 && op.kind == doesWork {
 		at = i

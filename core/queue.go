@@ -22,7 +22,7 @@ const maxQueued = 16
 func (o *owner) Send(message event.UserMessage, steer bool) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.hasWork() {
+	if len(o.operations()) == 0 { // a command too can take long, as when a model loads
 		// A cancelled turn can leave steering behind, which the model must read first.
 		steer = slices.ContainsFunc(o.host.State().Queue, func(q event.MessageQueued) bool { return q.Steer })
 		if !steer {
@@ -90,8 +90,17 @@ func (o *owner) readQueue(ctx context.Context) error {
 	if line, ok := o.takeCommand(); ok {
 		return o.runQueued(ctx, line)
 	}
-	if opening := o.host.Loop.Waiting(); opening != nil && o.claim(opening) {
+	before := o.host.Log.Seq()
+	switch opening := o.host.Loop.Waiting(); {
+	case opening == nil:
+	case o.claim(opening):
 		o.startWork(feature.Turn(opening...))
+	case o.host.Log.Seq() == before:
+		return errors.New("a policy asked for a turn with a message whose QueueID is not in the queue")
+	default: // the message has just been withdrawn
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.readQueueSoon()
 	}
 	return nil
 }
@@ -104,6 +113,7 @@ func (o *owner) takeCommand() (line event.UserMessage, ok bool) {
 	if len(queue) == 0 || !queue[0].IsCommand() {
 		return line, false
 	}
+	o.current.kind = runsCommand
 	o.readQueueSoon()
 	return queue[0].Message, o.withdraw(queue[0].Message.QueueID)
 }
@@ -124,7 +134,7 @@ func (o *owner) runQueued(ctx context.Context, line event.UserMessage) error {
 }
 
 // claim marks the queued message of an opening as taken, so that it can no longer be
-// withdrawn. If it just has been, the queue must be read again.
+// withdrawn. It reports false if the message is not in the queue.
 func (o *owner) claim(opening []event.Record) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -134,7 +144,6 @@ func (o *owner) claim(opening []event.Record) bool {
 			continue
 		}
 		if !o.isQueued(message.QueueID) {
-			o.readQueueSoon()
 			return false
 		}
 		o.current.queueID = message.QueueID

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
 )
@@ -115,7 +116,8 @@ func Notify(rule, text string) Verdict {
 // Decide returns the highest-ranking verdict of the policies, the earliest
 // among equals. It carries the records of each verdict that is thereby
 // followed, lowest rank first: those of its own rank, and those that pass
-// unless the winner turns the loop aside.
+// unless the winner turns the loop aside. An [Ask] has the reason of each policy
+// that asks, since one answer settles them all.
 //
 // A verdict that the loop could not follow becomes a [Halt] with an error.
 func Decide(policies []Policy, at Point) Verdict {
@@ -128,6 +130,8 @@ func Decide(policies []Policy, at Point) Verdict {
 		}
 		if v.Action > winner.Action {
 			winner = v
+		} else if v.Action == Ask && winner.Action == Ask && v.Reason != "" {
+			winner.Reason = strings.TrimPrefix(winner.Reason+"; "+v.Reason, "; ")
 		}
 		if len(v.Records) > 0 {
 			verdicts = append(verdicts, v)

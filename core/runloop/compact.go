@@ -10,6 +10,7 @@ import (
 // Compact puts the user's request to the policies while no turn runs. As with
 // [Loop.Run], ending ctx cancels the work.
 func (l *Loop) Compact(ctx context.Context, request event.CompactionRequested) {
+	l.runaway.begin()
 	l.record(request)
 	// To the budget, a summary is a request like any other.
 	if v := l.decide(policy.BeforeRequest{}); v.Limit == event.LimitCost {

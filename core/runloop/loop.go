@@ -146,7 +146,11 @@ func (l *Loop) Waiting() []event.Record {
 	if v.Err != nil {
 		l.record(event.Note{Text: v.Err.Error(), Warning: true})
 	}
-	if v.Action != policy.Continue || !l.runaway.allowsTurn(v.Records) {
+	if v.Action != policy.Continue {
+		return nil
+	}
+	if !l.runaway.allowsTurn(v.Records) {
+		l.record(event.Note{Text: runawayReason, Warning: true})
 		return nil
 	}
 	return v.Records

@@ -15,6 +15,8 @@ const (
 	maxPrompts = 300
 )
 
+const runawayReason = `A rule keeps asking for more, so the work was stopped. Type "continue" to go on.`
+
 // A runawayGuard makes a turn end, and the turns that follow it, whatever the
 // policies say. Each of vtcode's own rules gives up long before.
 type runawayGuard struct {
@@ -30,7 +32,7 @@ func (g *runawayGuard) Observe(record event.Record) {
 	}
 }
 
-// begin is called as a run of turns starts.
+// begin is called as a run of turns starts, or a compaction between turns.
 func (g *runawayGuard) begin() {
 	if g.policyOpens {
 		g.policyOpens = false
@@ -51,9 +53,12 @@ func (g *runawayGuard) bound(at policy.Point, v policy.Verdict) policy.Verdict {
 		return v
 	}
 	if g.spent() {
-		halt := policy.Verdict{Action: policy.Halt, Limit: event.LimitUser, Reason: `A rule keeps asking for more, so the turn was stopped. Type "continue" to go on.`}
-		if _, ending := at.(policy.TurnEnding); ending {
-			halt.Records = v.Records // the turn's receipt is among them
+		halt := policy.Verdict{Action: policy.Halt, Limit: event.LimitUser, Reason: runawayReason}
+		if ending, ok := at.(policy.TurnEnding); ok {
+			halt.Records = v.Records    // the turn's receipt is among them
+			if ending.End.Limit == "" { // otherwise the turn's end says why none follows
+				halt.Records = append(halt.Records, event.Note{Text: runawayReason, Warning: true})
+			}
 		}
 		return halt
 	}

@@ -25,6 +25,9 @@ type Command struct {
 	Run func(ctx context.Context, argument string) error
 	// WaitsForIdle, if set, reports whether Run must wait until no work is running.
 	WaitsForIdle func(argument string) bool
+	// AtOnce has Run called as the line is submitted, even while another command runs.
+	// It must then wait for nothing.
+	AtOnce bool
 	// Expand returns a message, which is sent as if the user had typed it.
 	Expand func(argument string) Draft
 

@@ -20,7 +20,7 @@ func Turn(opening ...event.Record) Work {
 type Owner interface {
 	// Enqueue has work done as soon as no other is running.
 	Enqueue(Work) error
-	// Send starts a turn with a message. During other work the message is queued:
+	// Send starts a turn with a message. During other work or a command it is queued:
 	// until the next request if it steers, or else until that work has ended.
 	Send(message event.UserMessage, steer bool) error
 	// TakeBack withdraws the message with a QueueID, or cancels its turn if that has

@@ -21,11 +21,15 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	command := func(name, summary string, run func(*feature.Host) error) feature.Command {
 		return feature.Command{Name: name, Summary: summary, Run: func(context.Context, string) error { return run(h) }}
 	}
+	atOnce := func(c feature.Command) feature.Command {
+		c.AtOnce = true
+		return c
+	}
 	return feature.Feature{Commands: feature.Commands(
 		command("help", "List the commands", listCommands),
 		command("status", "Show the session, model, agent, sandbox and suite", showStatus),
-		command("stop", "Cancel the running turn", stop),
-		command("exit", "Save the session and leave", exit),
+		atOnce(command("stop", "Cancel the running turn", stop)),
+		atOnce(command("exit", "Save the session and leave", exit)),
 	)}, nil
 }
 

@@ -84,7 +84,7 @@ func (c *child) openModel(ctx context.Context) (closeModel func() error, err err
 // env returns the parent's Env as it now stands, narrowed to the role.
 func (c *child) env() feature.Env {
 	env := *c.parent.Env()
-	readOnly := c.role.ReadOnly || env.ReadOnly()
+	readOnly := c.role.ReadOnly || env.Agent == event.AgentPlan
 	env.Model = c.model
 	env.Options.Tools = nil
 	env.Role = feature.Role{CallPrefix: c.role.Call(""), ReadOnly: readOnly, MayUse: c.role.Has}
