@@ -13,7 +13,7 @@ import (
 
 // How programs report what the sandbox does to them, in lower case.
 const (
-	mountErrors = "read-only file system|erofs|resource busy|ebusy"
+	mountErrors = "read-only file system|erofs|resource busy|ebusy|isn't writable|not writable"
 	denials     = "permission denied|operation not permitted|eacces|eperm"
 	absences    = "no such file|enoent|can only add regular files|cannot connect|connection refused"
 	noNetwork   = "network is unreachable|enetunreach|could not resolve|couldn't resolve|failure in name resolution|" +

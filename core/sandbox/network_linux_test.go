@@ -112,19 +112,19 @@ func (g *listGate) Ask(ctx context.Context, _ string, _ uint16, _ string) bool {
 	return g.ask != nil && g.ask(ctx)
 }
 
-// withNetwork returns a scratch whose method has a network on this system.
-func withNetwork(t *testing.T, gate Gate) *scratch {
-	s := newScratch(t)
+// needNetwork starts the sandbox with a gate, and ends the test if its method has no
+// network on this system.
+func (s *scratch) needNetwork(gate Gate) *scratch {
 	s.Gate = gate
 	if lines := fmt.Sprint(s.sandbox().Report().Lines); !strings.Contains(lines, "vtcode's proxy") || strings.Contains(lines, "limited:") {
-		testenv.Missing(t, "a sandbox with a network: "+lines)
+		testenv.Missing(s, "a sandbox with a network: "+lines)
 	}
 	return s
 }
 
 func TestConfinedNetworkReachesOnlyAllowedPorts(t *testing.T) {
 	allowed, other := greeter(t), greeter(t)
-	s := withNetwork(t, &listGate{patterns: []string{fmt.Sprint("localhost:", allowed.Port()), "*"}})
+	s := newScratch(t).needNetwork(&listGate{patterns: []string{fmt.Sprint("localhost:", allowed.Port()), "*"}})
 	for _, way := range []string{"greet tcp", "greet tcp proxy"} {
 		if got := s.works(probe(t, way, allowed)); got != "hello" {
 			t.Errorf("%s got %q", way, got)
@@ -139,7 +139,7 @@ func TestConfinedNetworkReachesOnlyAllowedPorts(t *testing.T) {
 func TestConfinedNetworkHoldsAConnectionUntilTheAnswer(t *testing.T) {
 	for _, way := range []string{"greet tcp", "greet tcp proxy"} {
 		server, asked, answer := greeter(t), make(chan bool), make(chan bool)
-		s := withNetwork(t, &listGate{ask: func(context.Context) bool {
+		s := newScratch(t).needNetwork(&listGate{ask: func(context.Context) bool {
 			asked <- true
 			return <-answer
 		}})
@@ -157,7 +157,7 @@ func TestConfinedNetworkHoldsAConnectionUntilTheAnswer(t *testing.T) {
 
 func TestConfinedNetworkWithdrawsTheQuestionOfAKilledCommand(t *testing.T) {
 	asked := make(chan context.Context)
-	s := withNetwork(t, &listGate{ask: func(ctx context.Context) bool {
+	s := newScratch(t).needNetwork(&listGate{ask: func(ctx context.Context) bool {
 		asked <- ctx
 		<-ctx.Done()
 		return false
@@ -178,7 +178,7 @@ func TestConfinedNetworkHasNoWayRoundConnect(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer udp.Close()
-	s := withNetwork(t, nil)
+	s := newScratch(t).needNetwork(nil)
 	s.fails(probe(t, "send tcp", tcp), "")
 	if output, _ := s.run(probe(t, "send udp", udp.LocalAddr())); !strings.Contains(output, "opened") {
 		t.Errorf("a UDP socket could not be opened: %s", output)
@@ -214,7 +214,7 @@ func greetingAt(address string) string {
 }
 
 func TestConfinedNetworkServerIsReachedFromInsideAndOutside(t *testing.T) {
-	s := withNetwork(t, nil)
+	s := newScratch(t).needNetwork(nil)
 	s.works(probe(t, "listen tcp 127.0.0.1:0"))
 	port, stop := s.serve(t, "127.0.0.1:0")
 	if got := s.works(probe(t, "greet tcp 127.0.0.1:"+port)); got != "hello" {
@@ -231,7 +231,7 @@ func TestConfinedNetworkServerIsReachedFromInsideAndOutside(t *testing.T) {
 }
 
 func TestConfinedNetworkPublishesAServerThatNobodyAsksAbout(t *testing.T) {
-	s := withNetwork(t, nil)
+	s := newScratch(t).needNetwork(nil)
 	free, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -245,7 +245,7 @@ func TestConfinedNetworkPublishesAServerThatNobodyAsksAbout(t *testing.T) {
 }
 
 func TestConfinedNetworkPublishesATakenPortUnderAnother(t *testing.T) {
-	s, taken := withNetwork(t, nil), listen(t, "tcp4", "127.0.0.1:0").String()
+	s, taken := newScratch(t).needNetwork(nil), listen(t, "tcp4", "127.0.0.1:0").String()
 	if !s.mounts() {
 		t.Skip("commands share the host's ports")
 	}

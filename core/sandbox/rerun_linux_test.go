@@ -99,6 +99,21 @@ func TestFallbacks(t *testing.T) {
 	}
 }
 
+func TestOtherMethodsServeTheClients(t *testing.T) {
+	if newScratch(t).sandbox().Report().Method != "namespaces" {
+		testenv.Missing(t, "user namespaces")
+	}
+	const tests = "^TestClients|^TestMethod"
+	t.Run("bubblewrap", func(t *testing.T) {
+		testenv.Program(t, "bwrap")
+		testenv.RerunWithout(t, "user", 0, tests, methodVariable+"=bubblewrap")
+	})
+	t.Run("landlock", func(t *testing.T) {
+		testenv.Landlock(t)
+		testenv.RerunWithout(t, "user mnt", os.Geteuid(), tests, methodVariable+"=landlock")
+	})
+}
+
 func TestMethodIsTheBestThatWorks(t *testing.T) {
 	s := newScratch(t)
 	box := New(NewLimits(s.Config))
