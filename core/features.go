@@ -20,6 +20,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/memory"
 	"github.com/vtcode-go/vtcode/core/internal/feature/models"
+	"github.com/vtcode-go/vtcode/core/internal/feature/network"
 	"github.com/vtcode-go/vtcode/core/internal/feature/outputschema"
 	"github.com/vtcode-go/vtcode/core/internal/feature/permissions"
 	"github.com/vtcode-go/vtcode/core/internal/feature/plan"
@@ -28,6 +29,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/questions"
 	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 	"github.com/vtcode-go/vtcode/core/internal/feature/rewind"
+	"github.com/vtcode-go/vtcode/core/internal/feature/secrets"
 	"github.com/vtcode-go/vtcode/core/internal/feature/sessions"
 	"github.com/vtcode-go/vtcode/core/internal/feature/settings"
 	"github.com/vtcode-go/vtcode/core/internal/feature/skills"
@@ -78,6 +80,8 @@ var features = []feature.Entry{
 	{Build: filetools.Feature, In: full | subagent},
 	{Build: commands.Feature, In: full | subagent},
 	{Build: permissions.Feature, In: full | subagent},
+	{Build: network.Feature, In: full | subagent},
+	{Build: secrets.Feature, In: full | subagent | answer}, // innermost, so that no other feature sees a secret in a result
 	{Build: eventlog.Feature, In: full | answer},
 	{Build: settings.Feature, In: full | answer},
 	{Build: models.Feature, In: full | answer},

@@ -1,8 +1,6 @@
 package feature
 
 import (
-	"slices"
-
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
@@ -15,8 +13,11 @@ type Env struct {
 	setup.Setup
 	Model llm.Model
 	Agent event.Agent
-	// Mask hides every key that the session has known.
+	// Mask hides every key and secret that the session has known.
 	Mask secret.Mask
+	// KeyMask is the part of it that has vtcode's own keys, which no copy of a file
+	// may hold. A file with other secrets is copied, so that it can be restored.
+	KeyMask secret.Mask
 	// Role is zero for the user's own session.
 	Role Role
 }
@@ -47,15 +48,18 @@ func (h *Host) Update(edit func(*Env)) {
 	h.updating.Lock()
 	defer h.updating.Unlock()
 	next := *h.Env()
-	known := next.Mask.Keys()
 	edit(&next)
-	next.Mask = secret.NewMask(slices.Concat(known, next.NewMask().Keys())...)
+	next.KeyMask = next.KeyMask.With(next.NewMask().Keys())
+	next.Mask = next.Mask.With(next.KeyMask.Keys())
 	h.Log.Hide(next.Mask.Keys())
 	h.env.Store(&next)
 }
 
 // Refresh has the features read again what the Env points at, such as files and keys.
 func (h *Host) Refresh() { h.Update(func(*Env) {}) }
+
+// Hide adds secrets to the mask.
+func (h *Host) Hide(secrets []string) { h.Update(func(e *Env) { e.Mask = e.Mask.With(secrets) }) }
 
 // Mask returns a mask that follows that of the Env.
 func (h *Host) Mask() secret.Mask {

@@ -39,6 +39,8 @@ type Host struct {
 	Launcher *confine.Launcher
 	// Hides reports whether a path is kept from the model.
 	Hides func(path string) bool
+	// Screen masks the secrets in a text that is no call's result, and from then on everywhere.
+	Screen func(text string) string
 	// Loop is nil until every feature has been built.
 	Loop *runloop.Loop
 
@@ -61,6 +63,7 @@ type Host struct {
 // NewHost returns the host of a session that has these features. Its work ends with ctx.
 func NewHost(ctx context.Context, place Place, env Env, list []Entry) *Host {
 	h := &Host{Place: place, Launcher: confine.New(), Hides: func(string) bool { return false }, ctx: ctx, list: list}
+	h.Screen = func(text string) string { return text }
 	h.env.Store(&env)
 	h.features.Store(new([]Feature))
 	h.Refresh()

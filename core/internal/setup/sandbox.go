@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
+	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
 	"github.com/vtcode-go/vtcode/core/sandbox"
 )
 
@@ -17,18 +18,28 @@ const (
 // Sandboxed reports whether commands are to be confined.
 func (s *Setup) Sandboxed() bool { return s.Config.Settings.Sandbox.Mode != SandboxOff }
 
+// MayEscalate reports whether a command could be let out of the sandbox, by
+// somebody who is asked or by a rule.
+func (s *Setup) MayEscalate() bool {
+	return s.Options.Interactive || s.Options.Approve != nil || permit.LetsOut(slices.Concat(s.Config.Settings.Permissions.Allow, s.Trust.Allow))
+}
+
 // SandboxConfig returns what a session's commands may reach. Of the state
 // folder they can read only this workspace's part, where their spools are.
 func (s *Setup) SandboxConfig() sandbox.Config {
 	settings, dirs, workspace := s.Config.Settings.Sandbox, s.Sources.Dirs, s.Sources.Workspace
 	c := sandbox.Config{
 		Workspace: workspace, ReadOnly: settings.Mode == SandboxReadOnly, Network: settings.Network,
-		AddDirs:   settings.WritableRoots,
-		Env:       s.CommandEnv(),
-		PassEnv:   settings.PassEnv,
-		Protected: append(s.ConfigFiles(), dirs.Config, dirs.State),
-		Hidden:    append(s.Keys.Files(), dirs.State),
-		Readable:  []string{string(s.StateDir())},
+		AddDirs:    settings.WritableRoots,
+		Env:        s.CommandEnv(),
+		Escalation: s.MayEscalate(),
+		PassEnv:    settings.PassEnv,
+		Protected:  append(s.ConfigFiles(), dirs.Config, dirs.State),
+		Hidden:     append(s.Keys.Files(), dirs.State),
+		Readable:   []string{string(s.StateDir())},
+	}
+	if s.Sources.File == "" && workspace != dirs.Config { // or else it is trusted like the user's own
+		c.WorkspaceSettings = s.Sources.Target(true)
 	}
 	// A tracked .env stays readable, or Git would take it for changed.
 	if s.Keys.DotenvHoldsKey(s.keyVariables()) && !(git.Repo{Dir: workspace, Env: c.Env}).Tracks(context.Background(), ".env") {

@@ -40,6 +40,11 @@ func Compose(h *feature.Host, message event.UserMessage, files []string) (event.
 	if editor := editorContext(h); editor.Path != "" && message.Origin == "" {
 		message.Attachments = append(message.Attachments, editor)
 	}
+	message.Text = h.Screen(message.Text)
+	for i, attachment := range message.Attachments {
+		h.Screen(attachment.Path) // which may name a file of secrets
+		message.Attachments[i].Text = h.Screen(attachment.Text)
+	}
 	return message, nil
 }
 

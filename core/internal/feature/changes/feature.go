@@ -11,6 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/tools/run"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -25,7 +26,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	c := ConfigOf(&h.Env().Setup, h.ID, h.Log, h.WarnOnce)
 	c.Checkpointing = func() config.Checkpointing { return h.Env().Config.Settings.Agent.Checkpointing }
 	c.Copies = func(path string) bool { return !h.Launcher.Limits().Hidden(path) }
-	c.Mask = h.Mask()
+	c.Mask = secret.Following(func() secret.Mask { return h.Env().KeyMask })
 	t := New(c)
 	t.Recover(h.Context())
 	t.follow(h)

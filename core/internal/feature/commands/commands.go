@@ -11,6 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/network"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/tools/run"
@@ -28,6 +29,7 @@ func settingsOf(env *feature.Env) *settings {
 		holdsKey: env.KeyFinder(),
 		limits: run.Limits{
 			Confined:  env.Sandboxed(),
+			NoWayOut:  !env.MayEscalate(),
 			Threshold: all.Context.Dynamic.ToolOutputThreshold,
 			Window:    env.Model.Info().Window,
 			MaxWait:   time.Duration(all.Timeouts.LongRunningCommandCeilingSeconds) * time.Second,
@@ -40,11 +42,14 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	env := h.Env()
 	var current atomic.Pointer[settings]
 	current.Store(settingsOf(env))
+	gate, _ := feature.Find[*network.Gate](h)
 	commands := run.New(run.Config{
 		Workspace:  env.Workspace(),
 		Launcher:   withoutKeys{h.Launcher, &current},
 		Unconfined: withoutKeys{h.Launcher.Host, &current},
 		Denied:     h.Launcher.Explain,
+		News:       h.Launcher.News,
+		Held:       func() bool { return gate != nil && gate.Holding() },
 		Env:        env.Options.Env,
 		SpoolDir:   h.SpoolDir,
 		Mask:       h.Mask(),
@@ -91,6 +96,8 @@ func runForUser(h *feature.Host, commands *run.Commands, command string) error {
 		}
 		began := time.Now()
 		result := action.Run(ctx, func(tail string) { h.Log.Publish(event.CallProgress{CallID: id, Tail: tail}) })
+		h.Screen(command) // which may name a file of secrets
+		result.Output = h.Screen(result.Output)
 		h.Record(
 			event.CallFinished{CallID: id, Tool: name, Title: action.Effect.Title, Result: result, Duration: time.Since(began)},
 			event.Notice{Rule: "direct_command", Text: prompts.Text("direct_command", command, result.Text())},

@@ -23,6 +23,8 @@ import (
 type Guard struct {
 	*permit.Policy
 	host *feature.Host
+	// checked are the rules that were last looked over for warnings.
+	checked []string
 }
 
 // Feature starts the sandbox, and puts each call to the permission rules.
@@ -66,6 +68,12 @@ func (g *Guard) configure(env *feature.Env) {
 		h.WarnOnce(`The sandbox cannot be enforced on this system, so each command needs approval. "vtcode doctor" says why.`)
 	}
 	_ = g.Reconfigure(Rules(h, env, confinement)) // a bad rule was reported above
+	if rules := env.Config.Settings.Permissions; h.Parent == nil && !slices.Equal(g.checked, slices.Concat(rules.Deny, rules.Ask)) {
+		g.checked = slices.Concat(rules.Deny, rules.Ask)
+		for _, warning := range g.Warnings(h.Context(), env.CommandEnv()) {
+			h.WarnOnce(warning)
+		}
+	}
 }
 
 func (g *Guard) prompt(env *feature.Env, facts *systemprompt.Facts) {
@@ -80,6 +88,7 @@ func (g *Guard) prompt(env *feature.Env, facts *systemprompt.Facts) {
 func (g *Guard) Limits(env *feature.Env) sandbox.Config {
 	limits := env.SandboxConfig()
 	limits.ReadOnly = env.ReadOnly()
+	limits.Gate, _ = feature.Find[sandbox.Gate](g.host)
 	limits.Hidden = append(limits.Hidden, g.DeniedPaths()...)
 	return limits
 }

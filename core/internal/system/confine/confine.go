@@ -86,15 +86,38 @@ func (l *Launcher) Explain(output string) string {
 	return ""
 }
 
-// Close implements [proc.Launcher].
-func (l *Launcher) Close() error {
+// News tells what the sandboxes have refused since the last exit or call.
+func (l *Launcher) News() (notes []string) {
+	for _, box := range l.boxes() {
+		notes = append(notes, box.News())
+	}
+	return notes
+}
+
+// Servers returns the ports on which confined commands listen, under any limits.
+func (l *Launcher) Servers() (servers []sandbox.Server) {
+	for _, box := range l.boxes() {
+		servers = append(servers, box.Servers()...)
+	}
+	return servers
+}
+
+func (l *Launcher) boxes() (boxes []*sandbox.Sandbox) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	errs := []error{l.Host.Close()}
 	for _, c := range l.cells {
 		if c.box != nil {
-			errs = append(errs, c.box.Close())
+			boxes = append(boxes, c.box)
 		}
+	}
+	return boxes
+}
+
+// Close implements [proc.Launcher].
+func (l *Launcher) Close() error {
+	errs := []error{l.Host.Close()}
+	for _, box := range l.boxes() {
+		errs = append(errs, box.Close())
 	}
 	return errors.Join(errs...)
 }

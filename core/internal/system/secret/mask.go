@@ -41,6 +41,9 @@ func (m Mask) Keys() []string {
 	return m.keys
 }
 
+// With returns a mask that hides more keys.
+func (m Mask) With(keys []string) Mask { return NewMask(slices.Concat(m.Keys(), keys)...) }
+
 // Finds reports whether data holds a key.
 func (m Mask) Finds(data []byte) bool {
 	return slices.ContainsFunc(m.Keys(), func(key string) bool { return bytes.Contains(data, []byte(key)) })

@@ -37,12 +37,7 @@ func InVariable(name, value string) (keys []string) {
 	if value == "" {
 		return nil
 	}
-	for _, match := range passwords().FindAllStringSubmatch(value, -1) {
-		password := match[1] + match[2]
-		decoded, _ := url.PathUnescape(password)
-		keys = append(keys, match[0], password, decoded)
-	}
-	if keys = append(keys, Scan(value)...); !IsVariable(name, value) {
+	if keys = append(passwordsIn(value), Scan(value)...); !IsVariable(name, value) {
 		return keys
 	}
 	for line := range strings.Lines(value) {
@@ -54,6 +49,19 @@ func InVariable(name, value string) (keys []string) {
 		for _, frame := range []string{"%s=%s", `%s="%s"`, "%s='%s'", "%s = %s", `%s = "%s"`, "%s = '%s'"} {
 			keys = append(keys, fmt.Sprintf(frame, name, value))
 		}
+	}
+	return keys
+}
+
+func passwordsIn(value string) (keys []string) {
+	lower := strings.ToLower(value)
+	if !strings.Contains(lower, "password=") && !strings.Contains(lower, "pwd=") && (!strings.Contains(value, "://") || !strings.Contains(value, "@")) {
+		return nil // which spares most starts the compiling
+	}
+	for _, match := range passwords().FindAllStringSubmatch(value, -1) {
+		password := match[1] + match[2]
+		decoded, _ := url.PathUnescape(password)
+		keys = append(keys, match[0], password, decoded)
 	}
 	return keys
 }

@@ -18,7 +18,9 @@ import (
 const (
 	progressEvery = 100 * time.Millisecond
 	progressLines = 10
-	maxTitle      = 200
+	// afterAnswer is the least that a command gets to finish once it is no longer held.
+	afterAnswer = time.Second
+	maxTitle    = 200
 	// A job keeps this much of the end of its output.
 	maxKept, keptLines = 8 << 10, 200
 )
@@ -31,6 +33,7 @@ type command struct {
 	confined bool
 	direct   bool // the user ran it
 	shape    spool.Shape
+	held     func() bool // as in Config
 	// origin is the context of the call that started it, for handling panics.
 	origin  context.Context
 	job     *proc.Job
@@ -87,6 +90,9 @@ func (c *command) watch(ctx context.Context, patience time.Duration, moved <-cha
 		case <-moved:
 			return prompts.Text("moved_to_background")
 		case <-tick.C:
+		}
+		if c.held != nil && c.held() {
+			timeout.Reset(max(patience, afterAnswer))
 		}
 		if tail := c.output.Tail(progressLines); tail != shown && tail != "" && progress != nil {
 			shown = tail

@@ -44,6 +44,11 @@ type Config struct {
 	// Denied, if set, is given the output of a confined command that failed. It
 	// says what the sandbox stopped and how to go on, or returns "".
 	Denied func(output string) string
+	// News, if set, returns notes from the sandbox for a command that is still running.
+	News func() []string
+	// Held, if set, reports whether a command waits for the user's answer. A call
+	// does not count that time.
+	Held func() bool
 	// Env is the commands' environment, already free of keys. The shell is
 	// looked up on its PATH.
 	Env []string
@@ -58,6 +63,8 @@ type Config struct {
 type Limits struct {
 	// Confined says that there is a sandbox, which the model may ask to leave.
 	Confined bool
+	// NoWayOut says that nobody could agree to that, so the model is not told how.
+	NoWayOut bool
 	// Threshold is the most bytes of output in a result, or 0 for 8,192. An
 	// inspection gets at least 40,000.
 	Threshold int

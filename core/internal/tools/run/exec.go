@@ -66,7 +66,7 @@ func (r *reason) UnmarshalJSON(data []byte) error {
 
 func (t execTool) Spec() event.ToolSpec {
 	spec := prompts.Tool("exec_command")
-	if !t.config.Limits().Confined {
+	if limits := t.config.Limits(); !limits.Confined || limits.NoWayOut {
 		// The schema is our own, and known to be valid.
 		var schema, properties map[string]json.RawMessage
 		_ = json.Unmarshal(spec.Schema, &schema)
@@ -155,6 +155,7 @@ func (t execTool) launch(ctx context.Context, args execArgs, effect event.Effect
 		confined: effect.Escalate == "",
 		direct:   args.direct,
 		shape:    t.shape(effect.Class, args.MaxTokens),
+		held:     t.config.Held,
 		origin:   ctx,
 		output:   spool.Folder{Path: t.config.SpoolDir, Keys: t.config.Mask.Keys()}.New(),
 	}

@@ -22,6 +22,9 @@ func (c *Commands) report(cmd *command, notes ...string) event.Result {
 	if running {
 		addFact(&r, "session_id", r.Process.Session)
 		addFact(&r, "status", "still running")
+		if cmd.confined && c.config.News != nil {
+			notes = append(notes, c.config.News()...)
+		}
 		if cmd.watcher != nil {
 			cmd.watcher.Session(r.Process.Session)
 		}
@@ -52,6 +55,8 @@ func (c *Commands) conclude(r *event.Result, cmd *command, printed bool) {
 		addFact(r, "note", "the user stopped it")
 	case err != nil:
 		fail(r, true, "The command was lost, so its outcome is unknown; check what it changed before running it again. Cause: "+err.Error())
+	case exit.Code == 0 && exit.Note == "" && cmd.confined && c.config.Denied != nil && gitCarriedOn(r.Output):
+		addFact(r, "note", c.config.Denied(r.Output))
 	case exit.Code == 0:
 	case exit.Code == 1 && cmd.search && !printed:
 		r.Process.NoMatch = true
@@ -66,6 +71,11 @@ func (c *Commands) conclude(r *event.Result, cmd *command, printed bool) {
 		}
 		fail(r, advise, diagnosis)
 	}
+}
+
+// gitCarriedOn reports whether output has one of the errors after which Git exits 0.
+func gitCarriedOn(output string) bool {
+	return strings.Contains(output, "error: unable to unlink") || strings.Contains(output, "error: could not write config file")
 }
 
 // diagnose explains a non-zero exit, and says whether that tells the model

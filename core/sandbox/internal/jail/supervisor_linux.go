@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -24,6 +25,8 @@ type supervisor struct {
 	owner Owner
 	// own holds the inodes of the sockets that listen for, or on behalf of, commands.
 	own sync.Map
+	// listened says that some command has.
+	listened atomic.Bool
 
 	mu       sync.Mutex
 	networks map[*helper]network
@@ -93,6 +96,9 @@ func (s *supervisor) networkFor(ctx context.Context, h *helper, method Method, p
 }
 
 func (s *supervisor) ports() (ports []Port) {
+	if !s.listened.Load() {
+		return nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shared != nil {
@@ -151,6 +157,7 @@ func (s *supervisor) dispatch(ctx context.Context, call *syscallRequest, n netwo
 	case unix.SYS_LISTEN:
 		if inode, ok := call.inode(); ok && call.onTCP() {
 			s.own.Store(inode, true)
+			s.listened.Store(true)
 			n.listen(call)
 		} else {
 			call.proceed()
