@@ -73,6 +73,19 @@ func sendUnasked(network, address string) error {
 	return unix.Sendto(socket, []byte("x"), flags, &unix.SockaddrInet4{Addr: to.Addr().As4(), Port: int(to.Port())})
 }
 
+// sendToOwnSocket passes a datagram over loopback.
+func sendToOwnSocket() error {
+	socket, err := net.ListenPacket("udp4", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	if _, err = socket.WriteTo([]byte("x"), socket.LocalAddr()); err == nil {
+		_, _, err = socket.ReadFrom(make([]byte, 1))
+	}
+	return err
+}
+
 // greeter starts a server on the host's loopback.
 func greeter(t *testing.T) netip.AddrPort {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
@@ -162,13 +175,15 @@ func TestConfinedNetworkWithdrawsTheQuestionOfAKilledCommand(t *testing.T) {
 		<-ctx.Done()
 		return false
 	}})
-	child, _ := s.start(probe(t, "greet tcp", greeter(t)), nil)
-	question := <-asked
-	if err := child.Signal(syscall.SIGKILL); err != nil {
-		t.Fatal(err)
+	for _, way := range []string{"greet tcp", "greet tcp proxy"} {
+		child, _ := s.start(probe(t, way, greeter(t)), nil)
+		question := <-asked
+		if err := child.Signal(syscall.SIGKILL); err != nil {
+			t.Fatal(err)
+		}
+		<-question.Done()
+		_, _ = child.Wait()
 	}
-	<-question.Done()
-	_, _ = child.Wait()
 }
 
 func TestConfinedNetworkHasNoWayRoundConnect(t *testing.T) {
@@ -179,6 +194,7 @@ func TestConfinedNetworkHasNoWayRoundConnect(t *testing.T) {
 	}
 	defer udp.Close()
 	s := newScratch(t).needNetwork(nil)
+	s.works(probe(t, "echo"))
 	s.fails(probe(t, "send tcp", tcp), "")
 	if output, _ := s.run(probe(t, "send udp", udp.LocalAddr())); !strings.Contains(output, "opened") {
 		t.Errorf("a UDP socket could not be opened: %s", output)

@@ -57,6 +57,8 @@ func playRole(role, args string) error {
 		return serveGreeting(address)
 	case "greet":
 		return printGreeting(address)
+	case "echo":
+		return sendToOwnSocket()
 	case "send":
 		return sendUnasked(network, address)
 	case "launch", "forgetful":

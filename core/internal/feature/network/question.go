@@ -2,6 +2,7 @@ package network
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -150,8 +151,12 @@ func (g *Gate) settle(ctx context.Context, q *question) {
 }
 
 func (g *Gate) ask(ctx context.Context, texts, names []string) string {
+	header := "Connect to " + texts[0]
+	if len(texts) > 1 {
+		header += fmt.Sprintf(" and %d more", len(texts)-1)
+	}
 	question := event.Question{
-		ID: strings.Join(texts, " "), Header: "Network", Closed: true,
+		ID: strings.Join(texts, " "), Header: header, Closed: true,
 		Text: "A sandboxed command wants to connect to " + strings.Join(names, ", ") + ". It waits for your answer.",
 		Options: []event.Option{
 			{Label: allowOnce, Description: "until the next command"},

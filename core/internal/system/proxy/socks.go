@@ -9,8 +9,10 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 )
 
@@ -59,7 +61,7 @@ func (p *Proxy) serveSocks(ctx context.Context, client net.Conn, version byte) {
 		return
 	}
 	_ = client.SetReadDeadline(time.Time{})
-	server, err := p.Dial(ctx, to)
+	server, err := p.dialWhileConnected(ctx, client, to)
 	if _, refused := errors.AsType[refusal](err); refused {
 		reply(notAllowed)
 	} else if err != nil {
@@ -69,6 +71,29 @@ func (p *Proxy) serveSocks(ctx context.Context, client net.Conn, version byte) {
 		reply(succeeded)
 		join(ctx, client, server)
 	}
+}
+
+// dialWhileConnected is [Proxy.Dial] that gives up if the client does, so that
+// nobody is asked about a connection that has gone.
+func (p *Proxy) dialWhileConnected(ctx context.Context, client net.Conn, to hosts.Target) (net.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	early, size := make([]byte, 1), 0
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		defer crash.Recover(ctx)
+		if size, _ = client.Read(early); size == 0 {
+			cancel()
+		}
+	})
+	server, err := p.Dial(ctx, to)
+	_ = client.SetReadDeadline(time.Now())
+	watching.Wait()
+	_ = client.SetReadDeadline(time.Time{})
+	if err == nil && size > 0 {
+		_, _ = server.Write(early) // the copying that follows meets the same failure
+	}
+	return server, err
 }
 
 // readSocksRequest returns the target of a request, or the code to refuse it with.

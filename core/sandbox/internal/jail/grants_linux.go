@@ -89,7 +89,7 @@ func describeLandlock(plan Plan, supervised bool) []string {
 	case !supervised || landlockABI() < abiNetwork:
 		lines = append(lines, enforced+"there is no network, not even loopback: that needs Linux 6.7, and no outer sandbox that answers system calls")
 	default:
-		lines = append(lines, proxyLine, enforced+"on loopback, commands reach only their own servers and allowed ports, and cannot send UDP",
+		lines = append(lines, proxyLine, enforced+"on loopback, commands reach only their own servers and allowed ports",
 			missing+"in a container, other machines can connect to a server that listens on every address")
 	}
 	lines = append(lines, socketsLine)

@@ -35,12 +35,18 @@ func hostListeners() (found []listening) {
 
 // readListeners reads a table from its start. The kernel lists the listening
 // sockets first, so the many others are never read.
-func readListeners(table io.ReaderAt) (found []listening) {
-	const localColumn, stateColumn, inodeColumn, listenState = 1, 3, 9, "0A"
+func readListeners(table io.ReaderAt) []listening {
+	const listenState = "0A"
+	return readSockets(table, func(state string) bool { return state == listenState })
+}
+
+// readSockets reads a table for as long as the rows' states are wanted.
+func readSockets(table io.ReaderAt, wanted func(state string) bool) (found []listening) {
+	const localColumn, stateColumn, inodeColumn = 1, 3, 9
 	rows := bufio.NewScanner(io.NewSectionReader(table, 0, math.MaxInt64))
 	for rows.Scan(); rows.Scan(); {
 		columns := strings.Fields(rows.Text())
-		if len(columns) <= inodeColumn || columns[stateColumn] != listenState {
+		if len(columns) <= inodeColumn || !wanted(columns[stateColumn]) {
 			break
 		}
 		inode, _ := strconv.ParseUint(columns[inodeColumn], 10, 64)

@@ -166,10 +166,10 @@ func (c *syscallRequest) fromGit() bool {
 	return filepath.Base(program) == "git"
 }
 
-// address returns the IP address that a connect names. As in the kernel, the
+// address returns the IP address that an argument points to. As in the kernel, the
 // unspecified one stands for loopback.
-func (c *syscallRequest) address() (netip.AddrPort, bool) {
-	raw := c.memory(1, unix.SizeofSockaddrInet6)
+func (c *syscallRequest) address(arg int) (netip.AddrPort, bool) {
+	raw := c.memory(arg, unix.SizeofSockaddrInet6)
 	if len(raw) < unix.SizeofSockaddrInet4 {
 		return netip.AddrPort{}, false
 	}
@@ -183,10 +183,11 @@ func (c *syscallRequest) address() (netip.AddrPort, bool) {
 	return reachable(netip.AddrPortFrom(addr, binary.BigEndian.Uint16(raw[2:]))), addr.IsValid()
 }
 
-func (c *syscallRequest) onTCP() bool {
+// on reports whether the socket is of a protocol, "TCP" or "UDP", over either version of IP.
+func (c *syscallRequest) on(name string) bool {
 	protocol := make([]byte, 32)
 	_, err := unix.Getxattr(c.socketEntry("fd"), "system.sockprotoname", protocol)
-	return err == nil && (bytes.HasPrefix(protocol, []byte("TCP")) || bytes.HasPrefix(protocol, []byte("MPTCP")))
+	return err == nil && bytes.Contains(protocol, []byte(name))
 }
 
 func (c *syscallRequest) inode() (uint64, bool) {

@@ -103,10 +103,15 @@ func (f *filter) limitToTCP() {
 	*f = append(*f, jump(unix.BPF_JEQ, unix.SYS_SOCKET, 0, len(byKind)+4), load(argsAt),
 		jump(unix.BPF_JEQ, unix.AF_INET, 1, 0), jump(unix.BPF_JEQ, unix.AF_INET6, 0, len(byKind)))
 	*f = append(append(*f, byKind...), load(numberAt))
-	// Sending with this flag connects as well.
-	for _, send := range []struct{ call, flagsArg uint32 }{{unix.SYS_SENDTO, 3}, {unix.SYS_SENDMSG, 2}, {unix.SYS_SENDMMSG, 3}} {
-		*f = append(*f, jump(unix.BPF_JEQ, send.call, 0, 4), load(argsAt+8*send.flagsArg),
-			jump(unix.BPF_JSET, unix.MSG_FASTOPEN, 0, 1), fail(unix.EOPNOTSUPP), allow)
+	// Sending with this flag connects as well. A sendto with an address may be UDP.
+	addressed := filter{load(argsAt + 8*5), jump(unix.BPF_JEQ, 0, 0, 1), allow, notify()}
+	for _, send := range []struct {
+		call, flagsArg uint32
+		otherwise      filter
+	}{{unix.SYS_SENDTO, 3, addressed}, {unix.SYS_SENDMSG, 2, filter{allow}}, {unix.SYS_SENDMMSG, 3, filter{allow}}} {
+		*f = append(*f, jump(unix.BPF_JEQ, send.call, 0, 3+len(send.otherwise)), load(argsAt+8*send.flagsArg),
+			jump(unix.BPF_JSET, unix.MSG_FASTOPEN, 0, 1), fail(unix.EOPNOTSUPP))
+		*f = append(*f, send.otherwise...)
 	}
 }
 

@@ -93,26 +93,6 @@ func (n *sharedNetwork) ports() (ports []Port) {
 	return ports
 }
 
-// giveMuteSocket answers a call for a UDP socket with one that cannot send, since
-// even the host's loopback leads out, through its DNS server. Java needs one to
-// list the interfaces, and Gradle to start.
-func giveMuteSocket(call *syscallRequest) {
-	family, kind := int(int32(call.Args[0])), int(int32(call.Args[1]))
-	socket, err := unix.Socket(family, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|kind&unix.SOCK_NONBLOCK, 0)
-	if err != nil {
-		call.finish(err)
-		return
-	}
-	defer unix.Close(socket)
-	_ = unix.Shutdown(socket, unix.SHUT_WR) // it takes effect, but reports that nothing is connected
-	if err = unix.BindToDevice(socket, "lo"); err == nil {
-		err = call.give(socket, unix.SECCOMP_ADDFD_FLAG_SEND, kind&unix.SOCK_CLOEXEC != 0)
-	}
-	if err != nil {
-		call.finish(err)
-	}
-}
-
 func familyOf(address netip.AddrPort) int {
 	if address.Addr().Is4() {
 		return unix.AF_INET

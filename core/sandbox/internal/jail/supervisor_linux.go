@@ -23,7 +23,7 @@ import (
 type supervisor struct {
 	ctx   context.Context
 	owner Owner
-	// own holds the inodes of the sockets that listen for, or on behalf of, commands.
+	// own holds the inodes of the sockets that listen or receive for, or on behalf of, commands.
 	own sync.Map
 	// listened says that some command has.
 	listened atomic.Bool
@@ -147,15 +147,17 @@ func (s *supervisor) dispatch(ctx context.Context, call *syscallRequest, n netwo
 	}
 	switch call.Number {
 	case unix.SYS_SOCKET:
-		giveMuteSocket(call)
+		s.giveMuteSocket(call)
+	case unix.SYS_SENDTO:
+		s.sendDatagram(call)
 	case unix.SYS_CONNECT:
-		if to, ok := call.address(); ok && call.onTCP() {
+		if to, ok := call.address(1); ok && call.on("TCP") {
 			aside(func() { n.connect(call, to) })
 		} else {
 			call.proceed()
 		}
 	case unix.SYS_LISTEN:
-		if inode, ok := call.inode(); ok && call.onTCP() {
+		if inode, ok := call.inode(); ok && call.on("TCP") {
 			s.own.Store(inode, true)
 			s.listened.Store(true)
 			n.listen(call)
