@@ -190,11 +190,11 @@ func TestWhatTheSandboxFindsDuringAGitCallIsTold(t *testing.T) {
 }
 
 func TestASandboxedCommandSeesOnlyTheTokensThatArePassed(t *testing.T) {
-	b := newBench(t, shell("env"), fine).attended().set("sandbox.mode=workspace-write", `sandbox.pass_env=["NPM_TOKEN"]`)
+	b := newBench(t, shell(`echo "${#GH_TOKEN} ${#NPM_TOKEN} $NPM_TOKEN"`), fine).attended().set("sandbox.mode=workspace-write", `sandbox.pass_env=["NPM_TOKEN"]`)
 	b.needSandbox()
 	b.Env = append(b.Env, "GH_TOKEN=withheld-value", "NPM_TOKEN=passed-value")
 	b.say("go")
-	if sent := b.lastSent(); strings.Contains(sent, "withheld-value") || !strings.Contains(sent, "NPM_TOKEN=passed-value") {
+	if sent := b.lastSent(); !strings.Contains(sent, "0 12 [redacted key]") {
 		t.Errorf("sent %s", sent)
 	}
 	if system := b.model.Requests()[0].System; !strings.Contains(system, "find them empty: GH_TOKEN.") {
