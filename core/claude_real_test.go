@@ -91,7 +91,8 @@ func TestTheRealClaudeCodeSendsAndRefusesTheSame(t *testing.T) {
 		}
 		server.Add(agenttest.Say("Done."))
 		cmd := exec.CommandContext(t.Context(), program, "-p", "go", "--model", "scripted", "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
-		cmd.Dir, cmd.Env = b.Workspace, append(b.Env, "ANTHROPIC_BASE_URL="+url, "ANTHROPIC_API_KEY=none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+		cmd.Dir = b.Workspace
+		cmd.Env = slices.Concat(b.Env, []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"})
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
@@ -140,7 +141,7 @@ func observeSetup(t *testing.T, run func(b *bench, server *agenttest.Server, url
 		}
 	}
 	for _, c := range claudeCalls {
-		for _, word := range strings.Fields(c[1]) {
+		for word := range strings.FieldsSeq(c[1]) {
 			if _, err := os.Stat(filepath.Join(b.Workspace, word)); err == nil && claudeSetup[word] == "" {
 				seen[word] = "made " + word
 			}

@@ -21,6 +21,8 @@ import (
 // maxClaudeState bounds .claude.json, which grows with each project that is opened.
 const maxClaudeState = 64 << 20
 
+const localSettings = "settings.local.json"
+
 // claudeFile is what is used of a settings.json.
 type claudeFile struct {
 	Permissions            json.RawMessage
@@ -49,21 +51,19 @@ func (r *foreignReader) claudeSettings() {
 	for _, glob := range file.ClaudeMdExcludes {
 		r.restrict(glob, "context", "exclude_instructions")
 	}
-	if !r.hooksDisabled(file) {
-		r.addHooks(file.Hooks)
+	// A repository's disableAllHooks cannot turn off the user's own hooks.
+	r.hooksOff = r.hooksOff || file.DisableAllHooks && r.scope == userScope
+	if r.hooksOff || file.DisableAllHooks || len(file.Hooks) == 0 {
+		return
 	}
-}
-
-// hooksDisabled reports whether disableAllHooks covers the file at hand. A
-// repository's cannot turn off the user's own hooks.
-func (r *foreignReader) hooksDisabled(file claudeFile) bool {
-	if file.DisableAllHooks && r.scope == userScope {
-		r.hooksOff = true
+	// Nor can it lift a guard that the user has approved, since a command can create the local file.
+	r.onlyApproved = r.scope != userScope && peekClaudeFile(filepath.Join(filepath.Dir(r.path), localSettings)).DisableAllHooks
+	before := len(r.added)
+	r.addHooks(file.Hooks)
+	if r.onlyApproved && len(r.added) > before {
+		r.warn(r.path, `the hooks that you approved still run despite disableAllHooks; "/permissions withdraw settings" stops them`)
 	}
-	if r.hooksOff || file.DisableAllHooks || len(file.Hooks) == 0 || r.scope == userScope {
-		return r.hooksOff || file.DisableAllHooks
-	}
-	return peekClaudeFile(filepath.Join(filepath.Dir(r.path), "settings.local.json")).DisableAllHooks
+	r.onlyApproved = false
 }
 
 // peekClaudeFile reads a file whose faults are reported when its turn comes.

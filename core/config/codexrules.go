@@ -23,7 +23,7 @@ func (r *foreignReader) codexRules() {
 		r.Warnings = append(r.Warnings, err.Error())
 		return
 	}
-	for _, statement := range statements(string(smallfile.Text(data))) {
+	for _, statement := range statements(strings.ReplaceAll(string(smallfile.Text(data)), "\r", "\n")) {
 		rule, err := parsePrefixRule(statement)
 		if err != nil {
 			r.warn(r.path, fmt.Sprintf("%s does not apply: %v", shorten(quote(strings.Join(statement, " "))), err))

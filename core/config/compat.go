@@ -66,7 +66,7 @@ func (s Sources) foreignFiles() (files []foreignFile) {
 			if realPath(claude) != realPath(s.Dirs.Claude) {
 				add(scope, (*foreignReader).claudeSettings, claude, "settings.json")
 			}
-			add(scope, (*foreignReader).claudeSettings, claude, "settings.local.json")
+			add(scope, (*foreignReader).claudeSettings, claude, localSettings)
 		}
 		if codex := filepath.Join(dir, ".codex"); exists(codex) && realPath(codex) != realPath(s.Dirs.Codex) {
 			addCodex(scope, codex)
@@ -107,6 +107,7 @@ func (l *Loaded) loadForeign(s Sources) error {
 	}
 	r := &foreignReader{Loaded: l, sources: s, approved: approved, seen: map[string]bool{}}
 	for _, r.foreignFile = range files {
+		r.shown = s.show(r.path)
 		r.parse(r)
 		r.unused(r.path, "", r.unread...)
 		if len(r.above) > 0 {
@@ -128,10 +129,13 @@ type foreignReader struct {
 	servers []MCPServer
 	// hooksOff says that the user has disabled Claude Code's hooks.
 	hooksOff bool
+	// onlyApproved drops an item that would otherwise be held.
+	onlyApproved bool
 
 	// The file at hand, with what is not used of it, and what is not used only
 	// because it is above the workspace.
 	foreignFile
+	shown         string
 	unread, above []string
 }
 
@@ -140,7 +144,7 @@ func (r *foreignReader) restrict(item any, path ...string) {
 	set := listOf(item, path)
 	if line := set.String(); !r.seen[line] {
 		r.seen[line] = true
-		r.merge(layer{name: r.show(), file: r.path}, []setting{set})
+		r.merge(layer{name: r.shown, file: r.path}, []setting{set})
 	}
 }
 
@@ -154,17 +158,19 @@ func (r *foreignReader) loosen(item any, path ...string) {
 		return
 	}
 	set := listOf(item, path)
-	if r.seen[set.String()] {
+	line := set.String()
+	digest := digestOf(line)
+	approved := r.approved[r.scope][digest]
+	if r.seen[line] || r.onlyApproved && !approved {
 		return
 	}
-	digest := digestOf(set.String())
+	r.seen[line] = true
 	r.items[r.scope] = append(r.items[r.scope], digest)
-	if r.approved[r.scope][digest] {
-		r.restrict(item, path...)
-		return
+	if approved {
+		r.merge(layer{name: r.shown, file: r.path}, []setting{set})
+	} else {
+		r.Held.add(r.shown, set)
 	}
-	r.seen[set.String()] = true
-	r.Held.add(r.show(), set)
 }
 
 // listOf returns the setting that adds one item to the list at path.
@@ -192,9 +198,7 @@ func (r *foreignReader) addServer(server MCPServer) {
 	r.loosen(server, serversPath()...)
 }
 
-// show names the file at hand briefly.
-func (r *foreignReader) show() string { return r.sources.show(r.path) }
-
+// show names a file briefly.
 func (s Sources) show(path string) string {
 	for _, base := range []struct{ dir, as string }{{s.Workspace, ""}, {s.Dirs.Home, "~/"}} {
 		if rel, err := filepath.Rel(base.dir, path); err == nil && filepath.IsLocal(rel) {

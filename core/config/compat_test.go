@@ -226,3 +226,36 @@ func TestClaudesRulesCanBePastedIntoOurs(t *testing.T) {
 	l := load(t, sources(t, `permissions.deny = ["Bash(git clean:*)", "WebFetch", "my_tool"]`, ""))
 	wantLines(t, l.Settings.Permissions.Deny, "exec_command(git clean *)", "web_fetch", "my_tool")
 }
+
+func TestALocalFileCannotLiftAnApprovedGuard(t *testing.T) {
+	s := withFiles(t, map[string]string{"work/.claude/settings.json": "{" + guardHook + "}"})
+	local := filepath.Join(s.Workspace, ".claude", localSettings)
+	wantNamed(t, s.Files(), local)
+	approve(t, s)
+	write(t, local, `{"disableAllHooks": true}`)
+	wantNamed(t, inForce(t, s), "guard")
+	wantNamed(t, load(t, s).Warnings, "still run")
+}
+
+func BenchmarkLoadOtherProgramsFiles(b *testing.B) {
+	for name, files := range map[string]map[string]string{
+		"none":      nil,
+		"100 rules": {"work/.claude/settings.json": manyRules(100)}, "1000 rules": {"work/.claude/settings.json": manyRules(1000)},
+		"10000 rules":   {"work/.claude/settings.json": manyRules(10000)},
+		"1 MB of state": {".claude.json": `{"projects": {"/a": {"history": [` + strings.Repeat(`{"display": "some words"},`, 40000) + `{}]}}}`},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for s := withFiles(b, files); b.Loop(); {
+				load(b, s)
+			}
+		})
+	}
+}
+
+func manyRules(n int) string {
+	var rules []string
+	for i := range n {
+		rules = append(rules, fmt.Sprintf(`"Bash(tool%d:*)"`, i))
+	}
+	return fmt.Sprintf(`{"permissions": {"deny": [%s], "allow": [%[1]s]}}`, strings.Join(rules, ","))
+}

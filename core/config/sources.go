@@ -62,6 +62,10 @@ func (s Sources) Files() []string {
 	files := []string{s.userFile(), s.serversFile(), cmp.Or(s.File, s.workspaceFile())}
 	for _, file := range s.foreignFiles() {
 		files = append(files, file.path)
+		// Claude Code creates this one as it runs.
+		if local := filepath.Join(filepath.Dir(file.path), localSettings); file.scope == workspaceScope && filepath.Base(file.path) == "settings.json" && !exists(local) {
+			files = append(files, local)
+		}
 	}
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }

@@ -28,7 +28,7 @@ $HOME/.mozilla $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CON
 $HOME/Library/Safari $HOME/Library/Cookies $HOME/Library/Containers/com.apple.Safari $HOME/Library/Mail $HOME/Library/Messages
 $APP_SUPPORT/Google/Chrome $APP_SUPPORT/Chromium $APP_SUPPORT/BraveSoftware $APP_SUPPORT/Firefox $APP_SUPPORT/Arc $EDGE_DATA
 $APP_SUPPORT/pypoetry/auth.toml $APP_SUPPORT/doctl $APP_SUPPORT/sops $APP_SUPPORT/glab-cli
-$HOME/.codex/auth.json $HOME/.claude/.credentials.json $HOME/.gemini/oauth_creds.json $XDG_DATA_HOME/opencode/auth.json`
+$HOME/.codex/auth.json $HOME/.claude/.credentials.json $HOME/.claude.json $HOME/.gemini/oauth_creds.json $XDG_DATA_HOME/opencode/auth.json`
 
 // registrySettings may hold credentials beside what builds need, such as mirrors.
 const registrySettings = `

@@ -203,6 +203,9 @@ func (l *link) open(timeout time.Duration) error {
 	if err == nil {
 		err = l.list(ctx)
 	}
+	if fault, ok := errors.AsType[*url.Error](err); ok {
+		err = fault.Err // without the SDK's account of each step, or an address that may hold a key
+	}
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}

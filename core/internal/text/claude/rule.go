@@ -16,7 +16,7 @@ type Rule struct {
 
 // ParseRule splits a rule. Text that is not well formed becomes a tool's name.
 func ParseRule(text string) Rule {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " ")) // as copied from a web page
 	tool, rest, open := strings.Cut(text, "(")
 	pattern, closed := strings.CutSuffix(rest, ")")
 	if !open || !closed {

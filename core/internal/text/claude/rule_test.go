@@ -13,6 +13,7 @@ func TestARuleIsTranslated(t *testing.T) {
 		{Deny, "Bash", "exec_command"},
 		{Deny, " Bash(*) ", "exec_command"},
 		{Deny, "Bash(git reset:*)", "exec_command(git reset *)"},
+		{Deny, "Bash(git\u00a0reset)", "exec_command(git reset)"},
 		{Allow, "Bash(git * main)", "exec_command(git * main)"},
 		{Allow, `Bash(echo "\(a\)")`, `exec_command(echo "(a)")`},
 		{Deny, "Read(./private/**)", "read_file(**/private/**); edit_file(**/private/**)"},
