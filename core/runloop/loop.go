@@ -96,16 +96,15 @@ type Loop struct {
 	approving chan struct{}
 }
 
-// New returns a loop that carries on from whatever the log holds.
-func New(c Config) *Loop {
+// New returns a loop that carries on from whatever the log holds. The other folds
+// catch up in the same reading of it.
+func New(c Config, others ...store.Cursor) *Loop {
 	l := &Loop{Config: c, approving: make(chan struct{}, 1)}
 	l.Observers = append([]event.Observer{c.Runtime, &l.runaway}, c.Observers...)
 	for _, p := range c.Policies {
 		l.Observers = append(l.Observers, p)
 	}
-	l.OnRecord = nil // until the log has been replayed
-	l.catchUp()
-	l.OnRecord = c.OnRecord
+	c.Log.CatchUpAll(append(others, store.Cursor{Seen: &l.observed, Observe: l.observe})...)
 	return l
 }
 
@@ -279,13 +278,17 @@ func (l *Loop) append(records ...event.Record) {
 // take this same path, on the loop's goroutine.
 func (l *Loop) catchUp() {
 	l.Log.CatchUp(&l.observed, func(r event.Record) {
-		for _, o := range l.Observers {
-			o.Observe(r)
-		}
+		l.observe(r)
 		if l.OnRecord != nil {
 			l.OnRecord(r)
 		}
 	})
+}
+
+func (l *Loop) observe(r event.Record) {
+	for _, o := range l.Observers {
+		o.Observe(r)
+	}
 }
 
 // CatchUp shows the policies what was appended while no turn ran.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/compaction"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -29,8 +30,13 @@ func (h *Host) Assemble(outer ...Builder) error {
 		h.features.Store(new(append([]Feature{f}, h.builtFeatures()...)))
 	}
 	h.applied.Settings = h.Env().Config.Settings
-	h.Loop = runloop.New(h.loopConfig())
-	h.State() // while a resumed log is still in memory
+	folds := []store.Cursor{h.stateCursor()}
+	for _, f := range h.builtFeatures() {
+		if f.Replay != nil {
+			folds = append(folds, *f.Replay)
+		}
+	}
+	h.Loop = runloop.New(h.loopConfig(), folds...)
 	h.Log.Shed()
 	return h.Log.Err()
 }

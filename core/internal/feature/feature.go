@@ -11,6 +11,7 @@ import (
 	"context"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -45,6 +46,10 @@ type Feature struct {
 	AroundCall runloop.Stage
 	// OnRecord sees each new record, never a replayed one, and may do I/O.
 	OnRecord func(event.Record)
+
+	// Replay, if set, is a fold of the feature's own, which is brought up to date as
+	// the session opens. A long log is then read once for all of them.
+	Replay *store.Cursor
 
 	// Commands returns the feature's slash commands. Any goroutine may call it.
 	Commands func() []Command

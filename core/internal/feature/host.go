@@ -95,6 +95,20 @@ func (h *Host) State() event.State {
 	return h.fold.State()
 }
 
+// stateCursor feeds the state from a reading of the log that starts at its beginning.
+// Another goroutine may be asking for the state meanwhile.
+func (h *Host) stateCursor() store.Cursor {
+	seq := new(int64)
+	return store.Cursor{Seen: seq, Observe: func(r event.Record) {
+		h.folding.Lock()
+		defer h.folding.Unlock()
+		if *seq > h.folded {
+			h.folded = *seq
+			h.fold.Observe(r)
+		}
+	}}
+}
+
 // Affords reports whether the budget allows another request.
 func (h *Host) Affords() bool {
 	return !h.Env().Config.Settings.Agent.Harness.OverBudget(h.Root().State().Cost)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 )
 
 // recoveredPrefix starts the name of a snapshot of what a killed process left
@@ -38,6 +39,9 @@ func (t *Tracker) Recover(ctx context.Context) {
 			_, folder.unrecovered = t.recoverFolder(ctx, folder)
 			_ = folder.close() // what fails is tried again at the next opening
 		}
+	}
+	if last, _ := store.Last[event.CallFinished](t.Log); last.Result.Status != event.StatusCancelled {
+		t.observed = t.Log.Seq() // no call was lost, so a long log need not be read
 	}
 	t.catchUp()
 	if t.logRecovered() || accounted {

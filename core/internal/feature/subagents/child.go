@@ -27,8 +27,8 @@ type child struct {
 	role   Role
 	model  llm.Model
 	host   *feature.Host
-	// observed is the last entry of the parent's log that the child has taken in.
-	observed int64
+	// noticed counts the team's notices that the child has taken in.
+	noticed int
 }
 
 // assemble returns the subagent's loop, and the function that takes it down.
@@ -117,7 +117,9 @@ func (c *child) feature(h *feature.Host) (feature.Feature, error) {
 func (c *child) followParent() {
 	changed := false
 	guard, guarded := feature.Find[*permissions.Guard](c.host)
-	c.parent.Log.CatchUp(&c.observed, func(r event.Record) {
+	news := c.team.notices.since(c.parent.Log, c.noticed)
+	c.noticed += len(news)
+	for _, r := range news {
 		switch r.(type) {
 		case event.SettingsReloaded, event.AgentChanged:
 			changed = true
@@ -126,7 +128,7 @@ func (c *child) followParent() {
 				guard.Observe(r)
 			}
 		}
-	})
+	}
 	if changed {
 		c.host.Update(func(env *feature.Env) { *env = c.env() })
 	}

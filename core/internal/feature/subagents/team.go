@@ -47,6 +47,8 @@ type Team struct {
 	Config
 	ctx context.Context
 
+	notices notices
+
 	mu      sync.Mutex
 	members map[string]*member
 }
@@ -74,22 +76,23 @@ type run struct {
 
 func (m *member) running() bool { return m.job.Status == event.JobRunning }
 
-// New returns the team that a session's log tells of. Its work ends with ctx.
+// New returns a team whose work ends with ctx.
 func New(ctx context.Context, c Config) *Team {
-	t := &Team{Config: c, ctx: ctx, members: map[string]*member{}}
-	for e := range c.Log.Since(0) {
-		var job event.Job
-		switch r := e.Record.(type) {
-		case event.JobStarted:
-			job, job.Status = r.Job, event.JobStopped
-		case event.JobEnded:
-			job = r.Job
-		}
-		if !job.IsCommand() {
-			t.members[job.ID] = &member{job: job}
-		}
+	return &Team{Config: c, ctx: ctx, members: map[string]*member{}}
+}
+
+// recall takes in a record of an earlier process, whose subagents can be resumed.
+func (t *Team) recall(record event.Record) {
+	var job event.Job
+	switch r := record.(type) {
+	case event.JobStarted:
+		job, job.Status = r.Job, event.JobStopped
+	case event.JobEnded:
+		job = r.Job
 	}
-	return t
+	if !job.IsCommand() {
+		t.members[job.ID] = &member{job: job}
+	}
 }
 
 // room returns an error if no more subagents may run. The caller holds t.mu.

@@ -47,7 +47,6 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		c.EditTools = files.Editors()
 	}
 	v := New(c)
-	v.CatchUp() // while a resumed log is still in memory
 	v.follow(h)
 	return feature.Feature{
 		Prompt: func(env *feature.Env, facts *systemprompt.Facts) {
@@ -55,9 +54,10 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 				facts.Check = v.Prompt()
 			}
 		},
-		Policies:   []policy.Policy{v.Pacing()},
+		Policies:   []policy.Policy{v.newPacing()},
 		Check:      v.Check,
 		AroundCall: v.Stage,
+		Replay:     &store.Cursor{Seen: &v.observed, Observe: v.work.Observe},
 		Commands:   feature.Commands(v.command(h)),
 		Service:    v,
 		Close: func() error {
@@ -74,7 +74,7 @@ func forSubagent(h *feature.Host) feature.Feature {
 		return feature.Feature{}
 	}
 	v.follow(h)
-	pacing := &subagentPacing{pacing: v.Pacing(), parent: h.Parent.Log, prefix: h.Env().Role.CallPrefix}
+	pacing := v.pacingOfSubagent(h.Env().Role.CallPrefix)
 	return feature.Feature{Policies: []policy.Policy{pacing}, OnRecord: pacing.count, AroundCall: v.Stage}
 }
 

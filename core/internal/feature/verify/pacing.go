@@ -30,8 +30,8 @@ type pacing struct {
 	attempts map[string]bool
 }
 
-// Pacing returns the policy that paces one agent's changes.
-func (v *Verifier) Pacing() policy.Policy { return &pacing{verifier: v, failedAt: -1} }
+// newPacing returns the policy that paces one agent's changes.
+func (v *Verifier) newPacing() *pacing { return &pacing{verifier: v, failedAt: -1} }
 
 func (p *pacing) Observe(record event.Record) {
 	p.Standing.Observe(record)

@@ -1,6 +1,9 @@
 package verify
 
 import (
+	"maps"
+	"sync"
+
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -40,4 +43,25 @@ func (s *subagentPacing) Decide(at policy.Point) policy.Verdict {
 	}
 	s.parent.CatchUp(&s.observed, s.pacing.Observe)
 	return s.pacing.Decide(at)
+}
+
+// sessionPacing is the pacing of the user's session, as of an entry of its log. Each
+// subagent starts from a copy, and so need not read that log from its beginning.
+type sessionPacing struct {
+	mu       sync.Mutex
+	pacing   *pacing
+	observed int64
+}
+
+func (v *Verifier) pacingOfSubagent(callPrefix string) *subagentPacing {
+	s := &v.sessionPacing
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pacing == nil {
+		s.pacing = v.newPacing()
+	}
+	v.Log.CatchUp(&s.observed, s.pacing.Observe)
+	own := *s.pacing
+	own.attempts = maps.Clone(own.attempts)
+	return &subagentPacing{pacing: &own, parent: v.Log, observed: s.observed, prefix: callPrefix}
 }

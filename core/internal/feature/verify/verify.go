@@ -59,8 +59,9 @@ type Settings struct {
 // A Verifier checks the work of one session.
 type Verifier struct {
 	Config
-	root tool.Workspace
-	runs runs
+	root          tool.Workspace
+	runs          runs
+	sessionPacing sessionPacing
 	// mainChecks are found once, so that the prompt stays the same.
 	mainChecks func() []toolchain.Check
 

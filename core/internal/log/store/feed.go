@@ -118,6 +118,28 @@ func (l *Log) CatchUp(seen *int64, observe func(event.Record)) {
 	}
 }
 
+// A Cursor is a fold's place in a log, as for [Log.CatchUp].
+type Cursor struct {
+	Seen    *int64
+	Observe func(event.Record)
+}
+
+// CatchUpAll brings several folds up to date in one reading of the log.
+func (l *Log) CatchUpAll(cursors ...Cursor) {
+	from := l.Seq()
+	for _, c := range cursors {
+		from = min(from, *c.Seen)
+	}
+	for e := range l.Since(from) {
+		for _, c := range cursors {
+			if e.Seq > *c.Seen {
+				*c.Seen = e.Seq
+				c.Observe(e.Record)
+			}
+		}
+	}
+}
+
 // Last returns the newest stored record of type R and its entry's number, which
 // is 0 if there is none.
 func Last[R event.Record](l *Log) (r R, seq int64) {

@@ -104,6 +104,9 @@ func (f Folder) Open(id string) (l *Log, damaged int, err error) {
 		l.follow(e.Record)
 		l.add(e)
 		l.summary.observe(e)
+		if len(l.held) >= maxHeldAtOpen || l.shed > 0 && len(l.held) >= 2*recent {
+			l.keepRecent()
+		}
 	})
 	if err != nil {
 		return nil, 0, errors.Join(err, l.Close())

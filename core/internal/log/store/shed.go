@@ -17,6 +17,9 @@ const (
 	pageSize = 512 << 10
 	// recent is how many entries stay, so that a prompt reader never goes to the file.
 	recent = 64
+	// maxHeldAtOpen is how many entries a log may have and still be opened whole, which
+	// saves reading it a second time.
+	maxHeldAtOpen = 4096
 )
 
 // A page starts at a line of the file, and holds the entries after seq.
@@ -47,9 +50,16 @@ func (x index) pageAfter(seq int64) page {
 func (l *Log) Shed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if old := len(l.held) - recent; l.err == nil && old > 0 && l.size-l.shedAt >= pageSize {
-		l.shedAt, l.shed, l.held = l.size, l.held[old-1].Seq, slices.Clone(l.held[old:])
+	if l.err == nil && len(l.held) > recent && l.size-l.shedAt >= pageSize {
+		l.shedAt = l.size
+		l.keepRecent()
 	}
+}
+
+func (f *feed) keepRecent() {
+	old := len(f.held) - recent
+	f.shed = f.held[old-1].Seq
+	f.held = slices.Clone(f.held[old:])
 }
 
 // readBack yields the entries after seq, up to the one numbered end, from the
