@@ -30,6 +30,9 @@ func (g *runawayGuard) Observe(record event.Record) {
 	if reply, ok := record.(event.Reply); ok && len(reply.Calls()) > 0 {
 		g.inARow = 0
 	}
+	if _, ok := record.(event.MessageQueued); ok { // the user is there, and has spoken
+		g.inARow, g.total = 0, 0
+	}
 }
 
 // begin is called as a run of turns starts, or a compaction between turns.

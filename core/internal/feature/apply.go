@@ -27,7 +27,8 @@ type Applied struct {
 func (h *Host) Applied() *Applied { return &h.applied }
 
 // Settings returns those that policies read. They follow the Env between two
-// records, so a policy keeps the pointer and needs no lock.
+// records, so a policy keeps the pointer and needs no lock. Other goroutines read
+// the settings in [Host.Env] instead.
 func (h *Host) Settings() *config.Settings { return &h.applied.Settings }
 
 // Apply has the features take up the Env, unless they have. Only the goroutine

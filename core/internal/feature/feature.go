@@ -1,10 +1,10 @@
 // Package feature is how a capability plugs into a session. Each package below
 // this one builds one [Feature], and package core has the list of them.
 //
-// The list reads from the outside in. A session builds it from the last line to
-// the first, so a feature can [Find] those after it. Everything else follows the
-// list's order: the first feature sees a message first, wraps a call outermost,
-// has the say among equal verdicts, and is closed first.
+// The list reads from the outside in. The first feature sees a message first, wraps a
+// call outermost, has the say among equal verdicts, and is closed first. Building goes
+// from the inside out, so a feature can [Find] those after it, and so do Configure,
+// Tools and Prompt.
 package feature
 
 import (

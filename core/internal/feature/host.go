@@ -31,7 +31,7 @@ type Place struct {
 // A Host is what a feature sees of its session. It is safe for concurrent use.
 type Host struct {
 	Place
-	// Owner runs the session's work. A subagent has none.
+	// Owner runs the work of the user's own session, also for a subagent.
 	Owner
 	// Parent is set for a subagent, and is the user's own session.
 	Parent *Host
@@ -75,6 +75,7 @@ func NewHost(ctx context.Context, place Place, env Env, list []Entry) *Host {
 func (h *Host) NewSubagent(ctx context.Context, place Place, env Env) *Host {
 	child := NewHost(ctx, place, env, h.list)
 	child.Parent = h
+	child.Owner = h.Owner
 	return child
 }
 
