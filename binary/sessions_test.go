@@ -110,8 +110,29 @@ func TestTerminalResumesInItsWorktree(t *testing.T) {
 	p.visit(`git init -q; git commit -q --allow-empty -m one; XDG_DATA_HOME="$HOME/it's" vtcode --worktree`, idle)
 	p.exchange("one", "Alpha.")
 	p.visit(p.leave("on branch vtcode/"), "Alpha.", idle)
+	p.enter("/rename cart")
+	p.sees("now named cart")
+	p.leave()
+	p.visit("vtcode resume cart", "Alpha.", idle)
+	p.leave()
+	p.visit("vtcode", idle, "!Alpha.")
+	p.enter("/resume cart")
+	p.sees("Alpha.", idle)
 	p.exchange("two", "Beta.")
 	if requests := p.server.Requests(); !requests[1].Extends(requests[0]) || !strings.Contains(requests[1].System, "it's/vtcode/worktrees") {
 		t.Errorf("sent %s", requests[1].Body)
 	}
+}
+
+func TestTerminalRemovesOnlyAWorktreeThatWasNeverUsed(t *testing.T) {
+	p := newPane(t)
+	p.visit("git init -q; git commit -q --allow-empty -m one; vtcode -w unused", idle)
+	p.leave("!The work is")
+	p.visit("vtcode -w touched", idle)
+	p.enter("!touch mine")
+	p.sees("Ran touch mine")
+	p.enter("/quit")
+	p.sees("on branch vtcode/touched", "status 0")
+	p.enter("clear; git branch")
+	p.sees("vtcode/touched", "!unused")
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/feature/aside"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
 	"github.com/vtcode-go/vtcode/core/internal/feature/bridges"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
@@ -62,6 +63,7 @@ var features = []feature.Entry{
 	{Build: webmcp.Feature, In: full},
 	{Build: attach.Feature, In: full},
 	{Build: inventory.Feature, In: full},
+	{Build: aside.Feature, In: full},
 	{Build: help.Feature, In: full | answer},
 	{Build: sessions.Feature, In: full},
 	{Build: jobs.Feature, In: full},

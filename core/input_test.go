@@ -175,8 +175,8 @@ func TestFrontEndsCanSeeTheWorkspace(t *testing.T) {
 	if repo := s.Repo(t.Context()); repo != (unstable.Repo{Branch: "trunk", Dirty: true}) {
 		t.Errorf("the repository is %+v", repo)
 	}
-	if diff, err := s.Diff(t.Context()); err != nil || !strings.Contains(diff, "+package src\n") {
-		t.Errorf("the diff is %q, %v", diff, err)
+	if found, err := s.Changes(t.Context(), "uncommitted"); err != nil || len(found) != 2 || !strings.Contains(found[1].Diff, "+package src\n") {
+		t.Errorf("the changes are %+v, %v", found, err)
 	}
 	if line, err := s.StatusLine(t.Context(), s.Setup().Config.Settings.UI.StatusLine); err != nil || !strings.HasPrefix(line, `{"cwd":"`+b.Workspace) || strings.Contains(line, "second") {
 		t.Errorf("the status line is %q, %v", line, err)

@@ -77,7 +77,7 @@ func (s *Session) Jobs() []event.Job { return jobs.List(s.host) }
 // Commands lists the slash commands. Their Run is nil: submit a [Typed] line to run one.
 func (s *Session) Commands() (list []Command) {
 	for _, c := range s.host.Commands() {
-		list = append(list, Command{Name: c.Name, Usage: c.Usage, Summary: c.Summary})
+		list = append(list, Command{Name: c.Name, Usage: c.Usage, Summary: c.Summary, Aliases: c.Aliases})
 	}
 	return list
 }

@@ -39,6 +39,7 @@ func (Reply) sealed()               {}
 func (Rewound) sealed()             {}
 func (SegmentStarted) sealed()      {}
 func (SessionEnded) sealed()        {}
+func (SessionNamed) sealed()        {}
 func (SessionStarted) sealed()      {}
 func (SettingsReloaded) sealed()    {}
 func (ApprovalsWithdrawn) sealed()  {}

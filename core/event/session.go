@@ -11,6 +11,11 @@ type SessionStarted struct {
 	ForkOf []string `json:"fork_of,omitempty"`
 }
 
+// SessionNamed gives the session a name, which lists show and which finds it as its ID does.
+type SessionNamed struct {
+	Name string `json:"name"`
+}
+
 // SegmentStarted fixes the prefix of the requests that follow. Until the next
 // one, each request repeats the one before and appends to it.
 type SegmentStarted struct {
@@ -158,6 +163,8 @@ type SessionEnded struct {
 type Note struct {
 	Text    string `json:"text"`
 	Warning bool   `json:"warning,omitempty"`
+	// Question is set if Text is the model's answer to a side question, in Markdown.
+	Question string `json:"question,omitempty"`
 }
 
 // ApprovalsWithdrawn ends all that the user has allowed for the session.

@@ -2,7 +2,7 @@ package event
 
 // stored lists the records that reach the file.
 var stored = []decoder{
-	as[SessionStarted](), as[SegmentStarted](), as[Bridged](), as[SessionEnded](),
+	as[SessionStarted](), as[SessionNamed](), as[SegmentStarted](), as[Bridged](), as[SessionEnded](),
 	as[TurnStarted](), as[TurnEnded](),
 	as[UserMessage](), as[MessageQueued](), as[MessageWithdrawn](), as[SettingsReloaded](), as[ApprovalsWithdrawn](), as[Notice](), as[Note](),
 	as[TokenBudget](), as[AttemptFailed](), as[ReasoningDropped](), as[Reply](), as[Spent](),
@@ -20,6 +20,9 @@ var stored = []decoder{
 
 // Type implements [Record].
 func (SessionStarted) Type() string { return "session_started" }
+
+// Type implements [Record].
+func (SessionNamed) Type() string { return "session_named" }
 
 // Type implements [Record].
 func (SegmentStarted) Type() string { return "segment_started" }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/diffs"
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/models"
-	"github.com/vtcode-go/vtcode/core/internal/feature/review"
 	"github.com/vtcode-go/vtcode/core/internal/feature/rewind"
 	"github.com/vtcode-go/vtcode/core/internal/feature/sessions"
 	"github.com/vtcode-go/vtcode/core/internal/feature/settings"
@@ -71,10 +72,27 @@ func (s *Session) Files(ctx context.Context) ([]string, error) {
 // Repo asks Git for the branch, and whether anything is uncommitted.
 func (s *Session) Repo(ctx context.Context) Repo { return workspace.RepoOf(ctx, s.Host()) }
 
-// Diff returns the uncommitted changes, new files included, as Git prints them.
-func (s *Session) Diff(ctx context.Context) (string, error) {
-	return review.Diff(ctx, s.Host(), review.Target{})
+// Scopes names the earlier states that the workspace can be compared with, the usual one first.
+func (s *Session) Scopes() (names []string) {
+	for _, scope := range diffs.Scopes(s.Host()) {
+		names = append(names, string(scope))
+	}
+	return names
 }
+
+// Changes returns the files that differ from one of the [Session.Scopes].
+func (s *Session) Changes(ctx context.Context, scope string) ([]event.FileChange, error) {
+	return diffs.Changes(ctx, s.Host(), diffs.Scope(scope))
+}
+
+// RevertChange takes back a hunk of one of the [Session.Changes], counted from 0, or
+// for -1 all of it. The session must be idle.
+func (s *Session) RevertChange(scope string, shown event.FileChange, hunk int) error {
+	return diffs.Revert(s.Host(), diffs.Scope(scope), shown, hunk)
+}
+
+// Rename gives the session a name.
+func (s *Session) Rename(name string) error { return sessions.Rename(s.Host(), name) }
 
 // StatusLine runs the command of a status line, and returns its first line.
 func (s *Session) StatusLine(ctx context.Context, line config.StatusLine) (string, error) {

@@ -54,8 +54,11 @@ func Load(o core.Options) (*Setup, error) { return setup.Load(o) }
 // Bare is [Load] with the default settings, for when the real ones are broken.
 func Bare(o core.Options) (*Setup, error) { return setup.Bare(o) }
 
-// NewWorktree checks the repository's last commit out on a new branch.
-func NewWorktree(ctx context.Context, s *Setup) (*Worktree, error) { return worktree.New(ctx, s) }
+// NewWorktree checks the repository's last commit out on a new branch, or returns
+// the worktree that has the name already.
+func NewWorktree(ctx context.Context, s *Setup, name string) (*Worktree, error) {
+	return worktree.New(ctx, s, name)
+}
 
 // An Inventory is the instruction files, rules, hooks and servers of a workspace.
 type Inventory = inventory.Inventory

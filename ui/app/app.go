@@ -32,7 +32,9 @@ type Session interface {
 
 	Files(context.Context) ([]string, error)
 	Repo(context.Context) unstable.Repo
-	Diff(context.Context) (string, error)
+	Scopes() []string
+	Changes(ctx context.Context, scope string) ([]event.FileChange, error)
+	RevertChange(scope string, shown event.FileChange, hunk int) error
 	EditorFile() string
 	StatusLine(context.Context, config.StatusLine) (string, error)
 }
@@ -62,6 +64,7 @@ type Notice struct {
 func Run(ctx context.Context, o Options) error {
 	return terminal.Run(ctx, o.Terminal, func(ctx context.Context, term *terminal.Terminal) {
 		u := newUI(newHost(ctx, term), o.Session)
+		defer u.removePastedImages()
 		u.draw()
 		if o.FirstFrame != nil {
 			o.FirstFrame()

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
@@ -78,18 +80,20 @@ func approvalBody(request event.ApprovalRequested, workspace string, diffs diff.
 			exact("writes ", path, theme.Plain)
 		}
 	}
-	if effect.Escalate != "" && strings.Contains(request.Reason, effect.Escalate) {
-		say(theme.Warning, request.Reason)
-	} else {
-		say(theme.Muted, request.Reason)
-		if effect.Escalate != "" {
-			say(theme.Warning, "The model says: "+effect.Escalate)
-		}
+	say(theme.Plain, sentence(request.Reason))
+	if effect.Escalate != "" && !strings.Contains(request.Reason, effect.Escalate) {
+		say(theme.Warning, "The model says: "+effect.Escalate)
 	}
 	for _, rule := range request.Grants {
 		exact("Always saves ", rule, theme.Code)
 	}
 	return append(body, changeBlocks(request.Changes, diffs)...)
+}
+
+// sentence starts a reason with a capital.
+func sentence(reason string) string {
+	first, size := utf8.DecodeRuneInString(reason)
+	return strings.Replace(reason, reason[:size], string(unicode.ToUpper(first)), min(size, 1))
 }
 
 func labelled(label, text string, style theme.Style) pager.Blocks {

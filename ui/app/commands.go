@@ -6,7 +6,6 @@ import (
 
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/ui/dialog"
-	"github.com/vtcode-go/vtcode/ui/pager"
 )
 
 // A command is a slash command. Those with no run belong to core.
@@ -24,7 +23,8 @@ func screenCommands() []command {
 	return []command{
 		row("help", "", "List the commands", (*ui).showCommands),
 		row("model", "[MODEL [EFFORT]]", "Choose the model and its effort", (*ui).chooseModel),
-		row("diff", "", "Show the uncommitted changes", (*ui).showDiff),
+		row("effort", "[LEVEL]", "Have the model reason more or less", (*ui).chooseEffort),
+		row("diff", "[turn|session|branch]", "Read the changes, revert hunks and comment on lines", (*ui).showDiff),
 		row("jobs", "[stop|kill ID]", "Watch or end subagents and background commands", (*ui).showJobs),
 		row("context", "", "Show what fills the context window", (*ui).showContext),
 		row("copy", "", "Copy the last reply as it was written", (*ui).copyReply),
@@ -53,8 +53,8 @@ func screenCommand(line string) (run func(*ui, string), argument string) {
 	word := line[:strings.IndexAny(line+" ", " \t\n")]
 	for _, c := range screenCommands() {
 		if argument = strings.TrimSpace(line[len(word):]); strings.EqualFold(word, "/"+c.Name) {
-			// Core knows best what is wrong with a model or a job that is named.
-			if argument == "" || c.Name != "model" && c.Name != "jobs" {
+			// Core knows best what is wrong with a model, an effort or a job that is named.
+			if argument == "" || !slices.Contains([]string{"model", "effort", "jobs"}, c.Name) {
 				return c.run, argument
 			}
 		}
@@ -76,22 +76,6 @@ func (u *ui) showCommands(string) {
 		list = append(list, u.commandChoice(c))
 	}
 	u.open("Commands", prose("@ attaches a file, ! runs a shell command, and ? lists the keys.")...).Offer(list...)
-}
-
-func (u *ui) showDiff(string) {
-	var blocks pager.Blocks
-	format := u.transcript.Diffs
-	u.background(func() error {
-		text, err := u.session.Diff(u.ctx)
-		blocks = format.Blocks("", text)
-		return err
-	}, func() {
-		if len(blocks) == 0 {
-			u.hint = "Nothing is uncommitted"
-		} else {
-			u.view("Uncommitted changes", blocks)
-		}
-	})
 }
 
 func (u *ui) copyReply(string) {

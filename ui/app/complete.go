@@ -1,9 +1,11 @@
 package app
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/ui/dialog"
 	"github.com/vtcode-go/vtcode/ui/match"
 )
@@ -52,6 +54,13 @@ func (u *ui) suggest() {
 func (u *ui) commandsLike(name string) (list []dialog.Choice) {
 	var index match.List
 	all := u.commands()
+	for _, c := range all {
+		for _, alias := range c.Aliases {
+			if name != "" && strings.HasPrefix(alias, name) {
+				all = append(all, command{Command: core.Command{Name: alias, Usage: c.Usage, Summary: c.Summary}})
+			}
+		}
+	}
 	for _, command := range all {
 		index.Add(command.Name, "")
 	}
@@ -64,11 +73,7 @@ func (u *ui) commandsLike(name string) (list []dialog.Choice) {
 func (u *ui) filesLike(query string) (list []dialog.Choice) {
 	for _, i := range u.completion.index.Best(query, maxSuggestions) {
 		path := u.completion.files[i]
-		mention := "@" + path
-		if strings.Contains(path, " ") {
-			mention = `@"` + path + `"`
-		}
-		list = append(list, dialog.Choice{Label: path, Pick: func() { u.draft.Complete(mention + " ") }})
+		list = append(list, dialog.Choice{Label: path, Pick: func() { u.draft.Complete(mention(path)) }})
 	}
 	return list
 }
@@ -81,6 +86,7 @@ func (u *ui) listFiles() {
 	c.listing = true
 	u.term.Go(func() {
 		files, err := u.session.Files(u.ctx)
+		files = append(files, foldersOf(files)...)
 		// Of files that fit equally well, the nearest come first.
 		slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 		var index match.List
@@ -100,6 +106,17 @@ func (u *ui) listFiles() {
 	})
 }
 
+// foldersOf returns the folders that hold some files, each with a final slash.
+func foldersOf(files []string) (folders []string) {
+	seen := map[string]bool{".": true}
+	for _, file := range files {
+		for dir := path.Dir(file); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir], folders = true, append(folders, dir+"/")
+		}
+	}
+	return folders
+}
+
 func (u *ui) complete() {
 	list := u.completion.list
 	u.completion.dismiss()
@@ -113,7 +130,7 @@ func (u *ui) completeAndSend() {
 	c := u.completion
 	label := c.list.Choices[c.list.Selected].Label
 	switch {
-	case c.word == label || c.word == "@"+label:
+	case c.word == label || c.word == "@"+label || c.word+"/" == "@"+label:
 		u.completion.dismiss()
 		u.send(true)
 	case c.word[0] == '/' && (c.list.Selected > 0 || strings.HasPrefix(label, c.word)):

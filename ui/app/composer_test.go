@@ -1,8 +1,12 @@
 package app
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gdamore/tcell/v2"
@@ -120,5 +124,38 @@ func TestVimKeysEditTheDraftAndEscStillCancels(t *testing.T) {
 		u.sees("INSERT")
 		u.press(tcell.KeyEsc)
 		u.submitted(typed("one "), core.Cancel{})
+	})
+}
+
+func TestPastedPathOfAnImageBecomesAMention(t *testing.T) {
+	for paste, want := range map[string]string{
+		"DIR/a.png":                          "@DIR/a.png ",
+		"DIR/Screen Shot.PNG\n":              `@"DIR/Screen Shot.PNG" `,
+		"'DIR/Screen Shot.PNG' a.png ":       `@"DIR/Screen Shot.PNG" @a.png `,
+		`DIR/Screen\ Shot.PNG `:              `@"DIR/Screen Shot.PNG" `,
+		"file://DIR/Screen%20Shot.PNG":       `@"DIR/Screen Shot.PNG" `,
+		"cannot open DIR/a.png: it is large": "",
+		"DIR/absent.png":                     "",
+	} {
+		if runtime.GOOS == "windows" {
+			t.Skip("these are the paths of Unix")
+		}
+		session(t, func(u *user) {
+			for _, name := range []string{"a.png", "Screen Shot.PNG"} {
+				if err := os.WriteFile(filepath.Join(u.session.workspace, name), nil, 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			u.paste(strings.ReplaceAll(paste, "DIR", u.session.workspace))
+			u.write("\r")
+			u.submitted(typed(strings.ReplaceAll(cmp.Or(want, paste), "DIR", u.session.workspace)))
+		})
+	}
+}
+
+func TestAnotherSpellingOfACommandIsSentAsTyped(t *testing.T) {
+	session(t, func(u *user) {
+		u.write("/cost\r")
+		u.submitted(typed("/cost"))
 	})
 }

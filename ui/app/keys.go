@@ -49,6 +49,8 @@ func bindings() []binding {
 		{"Ctrl+D", "Exit, if nothing is typed", blank, func(u *ui) { u.leaving = true }},
 		{"?", "", blank, (*ui).showKeys},
 		{"Ctrl+R", "Search earlier messages", composing, (*ui).searchHistory},
+		{"Ctrl+V", "Attach the clipboard's image", composing, (*ui).pasteImage},
+		{"Alt+V", "", composing, (*ui).pasteImage},
 		{"Ctrl+G", "Edit the draft in your editor", composing, (*ui).editDraft},
 		{"Ctrl+G", "", hasFile, func(u *ui) { u.openFile(u.dialog().File) }},
 		{"Ctrl+T", "The whole transcript, with all output", always, (*ui).toggleViewer},
@@ -99,8 +101,12 @@ func (u *ui) pressKey(in terminal.Input) {
 		u.keys[i].do(u)
 	case u.viewer != nil:
 		u.pressInViewer(in)
+	case u.inReview():
+		u.review.screen.Press(in)
 	case u.dialog() != nil:
 		u.dialog().Press(in)
+	case in.Name == "" && len(u.droppedImages(in.Text)) > 0:
+		u.insertMentions(u.droppedImages(in.Text)...)
 	case u.edit(in):
 		u.typed = in.At
 		// A recalled message opens no list, which would take the next Up.
@@ -118,6 +124,8 @@ func (u *ui) pressKey(in terminal.Input) {
 func (u *ui) scroll(name string) {
 	if u.viewer != nil {
 		u.viewer.Press(name)
+	} else if u.inReview() {
+		u.review.screen.Press(terminal.Input{Name: name})
 	} else if d := u.dialog(); d == nil || !d.Scroll(name) {
 		u.scroller.Press(name)
 	}

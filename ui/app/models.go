@@ -98,9 +98,6 @@ func (h *host) askEffort(m llm.Info, then func(effort string)) *dialog.Dialog {
 		return nil
 	}
 	list := choices(m.Efforts, then)
-	if i := slices.Index(m.Efforts, m.Effort); i >= 0 {
-		list[i].Detail = "the default"
-	}
 	explanation := prose("More effort solves harder problems, but is slower and costs more.")
 	return h.open("Reasoning effort for "+m.Model, explanation...).Offer(list...).Select(m.Effort)
 }
@@ -124,6 +121,13 @@ func (u *ui) chooseModel(string) {
 			}
 		}
 		d.Offer(list...)
+	})
+}
+
+func (u *ui) chooseEffort(string) {
+	u.askEffort(u.status.Model, func(effort string) {
+		u.close()
+		u.submit(core.Typed{Text: strings.TrimSpace("/effort " + effort)})
 	})
 }
 

@@ -18,6 +18,9 @@ func (u *ui) point(in terminal.Input) {
 		again := in.At.Sub(u.click.At) < doubleClick && in.X == u.click.X && in.Y == u.click.Y
 		u.click = in
 		u.anchor(in)
+		if u.inReview() {
+			u.review.screen.Click(in.X, in.Y)
+		}
 		if again {
 			u.openWord(u.term.Word(in.X, in.Y))
 		}
@@ -37,6 +40,8 @@ func (u *ui) anchor(in terminal.Input) {
 	views := []*pager.View{u.scroller}
 	if u.viewer != nil {
 		views[0] = u.viewer.View
+	} else if u.inReview() {
+		views[0] = u.review.screen.Body
 	} else if d := u.dialog(); d != nil {
 		views = append(views, d.Body)
 	}

@@ -285,3 +285,16 @@ func TestPlanOffersTheAutoAgentOnlyWhereItIsAllowed(t *testing.T) {
 		u.misses("Auto")
 	})
 }
+
+func TestRequestWaitsBehindTheReviewAndCommentsOutlastIt(t *testing.T) {
+	session(t, func(u *user) {
+		u.write("/diff\rcwhy?\rry")
+		u.sees("the file has changed")
+		u.emit(asking("make"))
+		u.write("y")
+		u.sees("needs an answer")
+		u.write("q")
+		u.sees("Run this command?", "still has 1 comment")
+		u.submitted()
+	})
+}

@@ -163,7 +163,7 @@ func (s *fakeSession) Repo(context.Context) unstable.Repo {
 func (s *fakeSession) Opened() int64                      { return s.opened }
 func (s *fakeSession) SaveKey(provider, key string) error { return s.Setup().SaveKey(provider, key) }
 func (s *fakeSession) Commands() []core.Command {
-	return []core.Command{{Name: "mode"}, {Name: "model"}, {Name: "status"}, {Name: "verify", Usage: "[on|off]"}}
+	return []core.Command{{Name: "mode"}, {Name: "model"}, {Name: "status"}, {Name: "usage", Aliases: []string{"cost"}}, {Name: "verify", Usage: "[on|off]"}}
 }
 
 func (s *fakeSession) PastPrompts() []string { return []string{"fix the cart", "add a discount"} }
@@ -176,8 +176,14 @@ func (s *fakeSession) Files(context.Context) ([]string, error) {
 	return []string{"cart/cart.go", "cart/cart_test.go", "docs/price list.md", "go.mod"}, nil
 }
 
-func (s *fakeSession) Diff(context.Context) (string, error) {
-	return "diff --git a/cart.go b/cart.go\n--- a/cart.go\n+++ b/cart.go\n" + change("").Diff, nil
+func (s *fakeSession) Scopes() []string { return []string{"uncommitted", "turn", "session", "branch"} }
+
+func (s *fakeSession) Changes(context.Context, string) ([]event.FileChange, error) {
+	return []event.FileChange{change("cart.go"), change("docs/price.go")}, nil
+}
+
+func (s *fakeSession) RevertChange(string, event.FileChange, int) error {
+	return errors.New("the file has changed")
 }
 
 func typed(text string) core.Typed { return core.Typed{Text: text, Steer: true} }

@@ -171,7 +171,7 @@ func (a *activity) label() string {
 	}
 	call := a.calls[len(a.calls)-1]
 	if call.Effect.Command != "" {
-		return "Running " + call.Effect.Command
+		return "Running" // the transcript has the command
 	}
 	return cmp.Or(call.Effect.Title, call.Tool)
 }

@@ -38,13 +38,15 @@ type ui struct {
 	scroller   *pager.View // of the transcript
 	panel      bool        // the task list is shown
 
-	draft      composer.Editor
-	vim        composer.Vim
-	typed      time.Time // when the draft was last edited
-	completion completion
+	draft        composer.Editor
+	vim          composer.Vim
+	typed        time.Time // when the draft was last edited
+	completion   completion
+	pastedImages string // their folder, once there is one
 
-	// At most one of these is shown: the viewer, else the host's overlay, else the request.
+	// At most one of these is shown: the viewer, else the review, else the host's overlay, else the request.
 	viewer  *viewer
+	review  reviewing
 	request *dialog.Dialog
 	asked   request // the last to get a dialog
 	jobs    jobsView
@@ -139,7 +141,7 @@ func (u *ui) notify(text string) {
 // dialog returns the dialog that is shown, if any.
 func (u *ui) dialog() *dialog.Dialog {
 	switch {
-	case u.viewer != nil:
+	case u.viewer != nil, u.review.open:
 		return nil
 	case u.overlay != nil:
 		return u.overlay
@@ -147,7 +149,7 @@ func (u *ui) dialog() *dialog.Dialog {
 	return u.request
 }
 
-func (u *ui) composing() bool { return u.viewer == nil && u.dialog() == nil }
+func (u *ui) composing() bool { return u.viewer == nil && !u.review.open && u.dialog() == nil }
 
 // submit reports whether the session took an input, and shows why if not.
 func (u *ui) submit(in core.Input) bool { return u.succeeded(u.session.Submit(in)) }

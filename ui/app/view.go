@@ -24,6 +24,10 @@ func (u *ui) draw() {
 		u.drawViewer(width, height)
 		return
 	}
+	if u.inReview() {
+		u.drawReview(width, height)
+		return
+	}
 	if u.watchingJobs() {
 		u.jobs.update()
 	}

@@ -144,6 +144,10 @@ func (d *Dialog) Layout(width, room int, notice styled.Line) (tview.Primitive, i
 		}
 		notice = HintRow(cmp.Or(d.Hints, hints), width)
 	}
+	// A gap sets the hints apart, if it costs the body nothing.
+	if used := len(head.Rows) + 1 + d.Body.Height(width, room) + len(foot.Rows) + 1; used < room && len(foot.Rows) > 1 {
+		foot.Add(nil)
+	}
 	foot.Add(notice.Truncate(width))
 
 	spare := max(room-len(head.Rows)-len(foot.Rows), 1)

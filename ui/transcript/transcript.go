@@ -195,11 +195,22 @@ func (t *Transcript) observeTalk(record event.Record) {
 		t.dropStream()
 		t.say("↻", theme.Warning, fmt.Sprintf("Retry %d of %d in %v: %s", r.Attempt, r.Retries, r.Wait.Round(100*time.Millisecond), r.Cause))
 	case event.Note:
-		if r.Warning {
-			t.say("!", theme.Warning, r.Text)
-		} else {
-			t.say(" ", theme.Muted, r.Text)
-		}
+		t.note(r)
+	}
+}
+
+func (t *Transcript) note(n event.Note) {
+	switch {
+	case n.Warning:
+		t.say("!", theme.Warning, n.Text)
+	case n.Question != "":
+		var answer markdown.Stream
+		answer.Write(n.Text)
+		t.add(t.gap)
+		t.add(heading{tone: theme.Primary, verb: "Side question:", subject: n.Question}.whole()...)
+		t.add(finish(&answer)...)
+	default:
+		t.say(" ", theme.Muted, n.Text)
 	}
 }
 

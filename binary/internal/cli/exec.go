@@ -116,11 +116,14 @@ func (p *program) unattended(ctx context.Context, o core.Options, out unstable.O
 	if err != nil {
 		return err
 	}
+	defer p.leaveWorktree(ctx)
 	session, err := p.open(ctx, setup)
 	if err != nil {
 		return err
 	}
-	defer p.leaveWorktree(session)
+	if p.worktree.wanted {
+		defer p.nameSession(session)
+	}
 	p.phases.mark("dispatch_ready")
 	p.phases.print(p.stderr)
 	out.Stdout, out.Stderr, out.Quiet = p.stdout, p.stderr, p.flags.quiet

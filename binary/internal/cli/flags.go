@@ -29,7 +29,7 @@ var settingFlags = []struct{ name, key, help string }{
 
 // globalFlags work before or after any command.
 type globalFlags struct {
-	workspace                              string
+	workspace, name                        string
 	configs, images                        []string
 	settings                               []config.Flag
 	fullAuto, noColor, quiet, debug, print bool
@@ -38,6 +38,7 @@ type globalFlags struct {
 func (g *globalFlags) declare(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&g.workspace, "workspace", "", "work in `DIR`, not the current folder")
+	flags.StringVar(&g.name, "name", "", "give the session this `NAME`, to resume it by")
 	flags.StringArrayVarP(&g.configs, "config", "c", nil, "read `FILE|KEY=VALUE` as settings; can be repeated")
 	flags.BoolVar(&g.fullAuto, "full-auto", false, "use the auto agent, which needs full-auto trust")
 	flags.BoolVar(&g.noColor, "no-color", false, "draw no colour")

@@ -36,7 +36,7 @@ func (p *program) attend(ctx context.Context, o opening) error {
 	} else if err != nil {
 		return err
 	}
-	defer p.nameWorktree()
+	defer p.leaveWorktree(ctx)
 
 	for prompt := o.prompt; ; prompt = "" {
 		session, err := p.open(ctx, setup)
@@ -51,7 +51,7 @@ func (p *program) attend(ctx context.Context, o opening) error {
 		if updates.installed != "" {
 			return p.relaunch(updates.installed, session)
 		}
-		options.Workspace, options.Resume = session.Status().Workspace, next
+		options.Workspace, options.Resume = unstable.ArchiveOf(session.Setup()).Holding(next).Workspace(), next
 		if setup, err = p.prepare(options); err != nil {
 			return err
 		}
@@ -65,6 +65,12 @@ func (p *program) prepareOpening(ctx context.Context, options core.Options, o op
 		return nil, err
 	}
 	id, err := p.find(ctx, unstable.ArchiveOf(setup), o)
+	if home := unstable.ArchiveOf(setup).Holding(id).Workspace(); home != setup.Sources.Workspace {
+		options.Workspace = home
+		if setup, err = p.prepare(options); err != nil {
+			return nil, err
+		}
+	}
 	if err == nil {
 		err = p.introduce(ctx, setup, id == "")
 	}

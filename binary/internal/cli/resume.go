@@ -111,7 +111,7 @@ func (p *program) find(ctx context.Context, archive unstable.Archive, o opening)
 	case p.worktree.wanted:
 		return "", errWorktreeIsNew
 	case o.session != picked:
-		return archive.Find(o.session)
+		return archive.Holding(o.session).Find(o.session)
 	}
 	options, ids, err := archive.Choices(math.MaxInt, "")
 	if err != nil {

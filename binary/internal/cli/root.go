@@ -51,7 +51,7 @@ task is done. With no command it opens an interactive session.`,
 	root.SetOut(p.out)
 	p.flags.declare(root)
 	p.addResumeFlags(root)
-	root.PersistentFlags().BoolVar(&p.worktree.wanted, "worktree", false, "work in a new Git worktree, which is named at exit")
+	p.worktree.declare(root.PersistentFlags())
 	root.AddCommand(
 		p.execCommand(), p.askCommand(), p.reviewCommand(), p.continueCommand(), p.resumeCommand(), p.forkCommand(),
 		p.sessionsCommand(), p.trajectoryCommand(), p.snapshotsCommand(), p.revertCommand(),

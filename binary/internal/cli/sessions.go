@@ -16,7 +16,7 @@ func (p *program) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List, export or delete this workspace's sessions",
-		Long:  "List this workspace's sessions, the newest first. Wherever an ID is wanted, a unique prefix will do.",
+		Long:  "List the sessions of this workspace and of its repository's other worktrees, the newest first.\nWherever an ID is wanted, a unique prefix or the session's name will do.",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return p.listSessions(asJSON) },
 	}
@@ -40,7 +40,8 @@ func (p *program) listSessions(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	list, err := unstable.ArchiveOf(setup).List()
+	archive := unstable.ArchiveOf(setup)
+	list, err := archive.ListRepository()
 	switch {
 	case err != nil:
 		return err
@@ -53,7 +54,11 @@ func (p *program) listSessions(asJSON bool) error {
 	return table(p.out, func(w io.Writer) {
 		printf(w, "ID\tUPDATED\tTURNS\tTITLE\n")
 		for _, s := range list {
-			printf(w, "%s\t%s\t%d\t%s\n", s.ID, s.Updated.Local().Format("2006-01-02 15:04"), s.Turns, s.Label())
+			title := s.Label()
+			if where := archive.Elsewhere(s); where != "" {
+				title += " (" + where + ")"
+			}
+			printf(w, "%s\t%s\t%d\t%s\n", s.ID, s.Updated.Local().Format("2006-01-02 15:04"), s.Turns, title)
 		}
 	})
 }
@@ -64,7 +69,7 @@ func (p *program) exportSession(name string) error {
 		return err
 	}
 	var text string
-	if err := unstable.ArchiveOf(setup).Read(name, func(entries iter.Seq[event.Entry]) { text = unstable.Markdown(entries) }); err != nil {
+	if err := unstable.ArchiveOf(setup).Holding(name).Read(name, func(entries iter.Seq[event.Entry]) { text = unstable.Markdown(entries) }); err != nil {
 		return err
 	}
 	_, err = io.WriteString(p.out, unstable.Printable(text))
@@ -76,7 +81,7 @@ func (p *program) deleteSession(name string) error {
 	if err != nil {
 		return err
 	}
-	id, err := unstable.ArchiveOf(setup).Delete(name)
+	id, err := unstable.ArchiveOf(setup).Holding(name).Delete(name)
 	if err == nil {
 		printf(p.out, "Deleted session %s.\n", id)
 	}

@@ -46,8 +46,8 @@ func (p *program) introduce(ctx context.Context, setup *unstable.Setup, newSessi
 func (p *program) askTrust(ctx context.Context, setup *unstable.Setup) error {
 	i, err := p.choose(ctx, "Do you trust this folder?",
 		setup.Sources.Workspace+"\n\nvtcode has a model read, edit and run commands here. Files that you did not write can mislead a model, so trust only code that you know.",
-		app.Option{Label: "Yes", Detail: "Edit files and run sandboxed commands without asking; ask about risky ones"},
-		app.Option{Label: "Yes, and allow the auto agent", Detail: "The same, and Shift+Tab offers an agent that does all that the sandbox permits"},
+		app.Option{Label: "Yes", Detail: "Edit and run sandboxed commands without asking, except risky ones"},
+		app.Option{Label: "Yes, and allow the auto agent", Detail: "Also offer, on Shift+Tab, an agent that does all the sandbox permits"},
 		app.Option{Label: "No", Detail: "Ask before every edit, and every command that is not read-only"})
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package setup
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 )
@@ -13,6 +14,14 @@ type StateDir string
 // StateDir returns the workspace's own.
 func (s *Setup) StateDir() StateDir {
 	return StateDir(s.Sources.Dirs.WorkspaceState(s.Sources.Workspace))
+}
+
+// ExpandHome puts the user's home folder in place of a leading "~/".
+func (s *Setup) ExpandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(s.Sources.Dirs.Home, rest)
+	}
+	return path
 }
 
 // EveryStateDir returns that of every workspace which has one.

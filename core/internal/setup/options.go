@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpproxy"
+
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/tool"
-	"golang.org/x/net/http/httpproxy"
 )
 
 // Latest is the [Options.Resume] that names the workspace's newest session.
@@ -71,6 +72,8 @@ type Options struct {
 type Command struct {
 	// Name has no slash. Usage shows the argument, if there is one.
 	Name, Usage, Summary string
+	// Aliases are other names for it.
+	Aliases []string
 	// Run must return soon, since later commands wait for it.
 	Run func(argument string) error
 }

@@ -8,13 +8,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/filetools"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
 	"github.com/vtcode-go/vtcode/core/internal/tools/files"
 )
 
@@ -48,34 +51,6 @@ func Compose(h *feature.Host, message event.UserMessage, files []string) (event.
 	return message, nil
 }
 
-// Mentions returns the files that a typed line names as @path or @"a path". A
-// word that names no file, such as @Override, is only a word.
-func Mentions(h *feature.Host, line string) (paths []string) {
-	ws := h.Env().Workspace()
-	for rest := " " + line; len(paths) <= maxAttachments; {
-		before, after, found := strings.Cut(rest, "@")
-		if rest = after; !found {
-			break
-		}
-		if before == "" || !strings.ContainsAny(before[len(before)-1:], " \t\n(") {
-			continue
-		}
-		word, _, _ := strings.Cut(after[:min(len(after), 4096)], "\n")
-		if quoted, ok := strings.CutPrefix(word, `"`); ok {
-			word, _, _ = strings.Cut(quoted, `"`)
-		} else {
-			word, _, _ = strings.Cut(word, " ")
-		}
-		for _, path := range []string{word, strings.TrimRight(word, ".,:;!?)\r")} {
-			if info, err := os.Stat(ws.Abs(path)); err == nil && info.Mode().IsRegular() && !slices.Contains(paths, path) {
-				paths = append(paths, path)
-				break
-			}
-		}
-	}
-	return paths
-}
-
 // attachFiles reads files into a message, as read_file would show them.
 func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) error {
 	if len(paths) > maxAttachments {
@@ -88,11 +63,17 @@ func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) er
 		if slices.Contains(paths[:i], path) {
 			continue
 		}
+		at, _ := locate(env, path) // reading says what is wrong with one that is missing
 		// A pasted text can hold an @ too, so it is no consent to send a secret.
-		if h.Hides(ws.Resolve(path)) {
+		if h.Hides(ws.Resolve(at.Path)) {
 			return fmt.Errorf("%s may hold secrets, so it is not attached; remove the @ before it", path)
 		}
-		args, _ := json.Marshal(map[string]string{"path": path}) // strings always encode
+		name := ws.Show(ws.Abs(at.Path))
+		if at.folder {
+			message.Attachments = append(message.Attachments, event.Attachment{Path: name + "/", Text: listFolder(h, ws.Resolve(at.Path))})
+			continue
+		}
+		args, _ := json.Marshal(at) // strings and numbers always encode
 		action, err := reader.Prepare(args)
 		if err != nil {
 			return err
@@ -102,9 +83,35 @@ func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) er
 			return errors.New("cannot attach " + strings.TrimPrefix(cmp.Or(result.Output, path), "error: "))
 		}
 		message.Images = append(message.Images, result.Images...)
-		message.Attachments = append(message.Attachments, event.Attachment{Path: ws.Show(ws.Abs(path)), Text: result.Text()})
+		message.Attachments = append(message.Attachments, event.Attachment{Path: name + at.lines(), Text: result.Text()})
 	}
 	return nil
+}
+
+// listFolder names the files under a folder that are neither ignored nor hidden, the nearest first.
+func listFolder(h *feature.Host, dir string) string {
+	const listed, searched = 200, 20_000
+	ws := h.Env().Workspace()
+	var mu sync.Mutex
+	var names []string
+	_, _ = ignore.Walk(h.Context(), ws, dir, func(path string, entry fs.DirEntry) bool { // what cannot be read is left out
+		mu.Lock()
+		defer mu.Unlock()
+		if len(names) >= searched || h.Hides(path) {
+			return false
+		}
+		if !entry.IsDir() {
+			names = append(names, ws.Show(path))
+		}
+		return true
+	})
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
+	})
+	if len(names) > listed {
+		names = append(names[:listed], "…")
+	}
+	return prompts.Text("attached_folder", strings.Join(names, "\n"))
 }
 
 // Picture checks and scales an image as it would an attached file.

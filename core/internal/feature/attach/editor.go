@@ -47,11 +47,16 @@ func editorContext(h *feature.Host) event.Attachment {
 	return a
 }
 
-// Feature tells the front end when the user's editor shows something else.
+// Feature tells the front end when the user's editor shows something else, and the
+// user when a mention has attached nothing.
 func Feature(h *feature.Host) (feature.Feature, error) {
 	if path := h.Env().Options.Getenv(editorVariable); path != "" && h.Attended() {
 		// Unwatched, the file is still read with each message.
 		_ = smallfile.Watch(h.Context(), []string{path}, func() { h.Log.Publish(event.EditorChanged{}) })
 	}
-	return feature.Feature{}, nil
+	return feature.Feature{OnRecord: func(r event.Record) {
+		if message, ok := r.(event.UserMessage); ok && message.Origin == "" && h.Attended() {
+			reportUnattached(h, message)
+		}
+	}}, nil
 }

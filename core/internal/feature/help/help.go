@@ -1,5 +1,5 @@
 // Package help has the commands that tell of a session or end its work: /help,
-// /status, /stop and /exit.
+// /status, /usage, /stop and /exit.
 package help
 
 import (
@@ -18,8 +18,8 @@ type Reporter interface{ StatusRows() []Row }
 
 // Feature adds the commands.
 func Feature(h *feature.Host) (feature.Feature, error) {
-	command := func(name, summary string, run func(*feature.Host) error) feature.Command {
-		return feature.Command{Name: name, Summary: summary, Run: func(context.Context, string) error { return run(h) }}
+	command := func(name, summary string, run func(*feature.Host) error, aliases ...string) feature.Command {
+		return feature.Command{Name: name, Aliases: aliases, Summary: summary, Run: func(context.Context, string) error { return run(h) }}
 	}
 	atOnce := func(c feature.Command) feature.Command {
 		c.AtOnce = true
@@ -29,7 +29,8 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		command("help", "List the commands", listCommands),
 		command("status", "Show the session, model, agent, sandbox and suite", showStatus),
 		atOnce(command("stop", "Cancel the running turn", stop)),
-		atOnce(command("exit", "Save the session and leave", exit)),
+		atOnce(command("exit", "Save the session and leave", exit, "quit")),
+		command("usage", "Show the tokens used and their cost", showUsage, "cost"),
 	)}, nil
 }
 
@@ -59,6 +60,16 @@ func showStatus(h *feature.Host) error {
 		lines = append(lines, fmt.Sprintf("%-10s %s", row.Name, row.Value))
 	}
 	return h.Say("%s", strings.Join(lines, "\n"))
+}
+
+func showUsage(h *feature.Host) error {
+	state := h.State()
+	used, cost := state.Usage, fmt.Sprintf("$%.4f", state.Cost)
+	if state.Cost == 0 && used.Input > 0 {
+		cost = "not known for this model"
+	}
+	return h.Say("Input   %d tokens, %d of them from the cache\nOutput  %d tokens, %d of them reasoning\nCost    %s",
+		used.Input, used.CachedInput, used.Output, used.Reasoning, cost)
 }
 
 func stop(h *feature.Host) error {

@@ -92,9 +92,9 @@ func oneFact(text string, keys secret.Mask) (string, error) {
 	fact := strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
 	switch {
 	case fact == "" || len(fact) > maxFact:
-		return "", fmt.Errorf("the model proposed a fact that is empty or over %d bytes", maxFact)
+		return "", fmt.Errorf("the fact is empty or over %d bytes", maxFact)
 	case strings.ContainsFunc(fact, invisible):
-		return "", errors.New("the model proposed a fact with invisible characters")
+		return "", errors.New("the fact has invisible characters")
 	}
 	return fact, checkKeys(fact, keys)
 }

@@ -3,8 +3,10 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/config"
@@ -22,7 +24,7 @@ type keeper struct {
 }
 
 // Feature puts what is remembered in the prompt. In the user's own session it
-// also takes requests to remember and forget, and adds /memory.
+// also takes requests to remember and forget, and adds /memory and /remember.
 func Feature(h *feature.Host) (feature.Feature, error) {
 	k := keeper{host: h, file: File(filepath.Join(h.Env().StateDir().Memory(), "MEMORY.md"))}
 	f := feature.Feature{Prompt: k.prompt}
@@ -32,7 +34,10 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	if h.Attended() {
 		f.BeforeTurn = k.takeRequest
 	}
-	f.Commands = feature.Commands(feature.Command{Name: "memory", Summary: "Show what is remembered between sessions", Run: k.show})
+	f.Commands = feature.Commands(
+		feature.Command{Name: "memory", Summary: "Show what is remembered between sessions", Run: k.show},
+		feature.Command{Name: "remember", Usage: "FACT", Summary: "Save a fact, word for word, for later sessions", Run: k.remember},
+	)
 	f.Close = k.rememberSession
 	return f, nil
 }
@@ -66,6 +71,28 @@ func (k keeper) show(context.Context, string) error {
 	}
 	remembered := cmp.Or(strings.Join(lines, "\n"), "Nothing is remembered.")
 	return k.host.Say("%s\n\nSay \"remember that …\" or \"forget …\", or edit %s", remembered, k.file)
+}
+
+// remember needs no model, and no confirmation, since the words are the user's own.
+func (k keeper) remember(_ context.Context, text string) error {
+	switch {
+	case text == "":
+		return errors.New("usage: /remember FACT")
+	case !k.settings().Enabled:
+		return errors.New("memory is off; agent.persistent_memory.enabled turns it on")
+	}
+	fact, err := oneFact(text, k.host.Env().Mask)
+	if err != nil {
+		return err
+	}
+	lines, _, err := k.file.Read()
+	if line := "- " + fact; err == nil && !slices.Contains(lines, line) {
+		err = k.file.apply(change{Add: []string{line}})
+	}
+	if err != nil {
+		return err
+	}
+	return k.host.Say("Remembered: %s", fact)
 }
 
 func (k keeper) editor() Editor {

@@ -50,7 +50,7 @@ type Models struct {
 	closers []func() error
 }
 
-// Feature adds /model, and closes each model that the session opened.
+// Feature adds /model and /effort, and closes each model that the session opened.
 func Feature(h *feature.Host) (feature.Feature, error) {
 	m := &Models{host: h}
 	if env := h.Env(); env.Options.Model == nil {
@@ -60,7 +60,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Commands: feature.Commands(feature.Command{
 			Name: "model", Usage: "[PROVIDER:]MODEL [EFFORT]", Summary: "Use another model from the next request",
 			Run: m.command,
-		}),
+		}, feature.Command{Name: "effort", Usage: "LEVEL", Summary: "Have the model reason more or less", Run: m.setEffort}),
 		Service: m,
 		Close:   m.close,
 	}, nil
@@ -107,6 +107,17 @@ func (m *Models) Use(ctx context.Context, agent config.Agent, effortRequired boo
 		h.Record(event.Note{Text: note})
 	}
 	return nil
+}
+
+func (m *Models) setEffort(ctx context.Context, level string) error {
+	now := m.host.Env().Model.Info()
+	switch {
+	case len(now.Efforts) == 0:
+		return fmt.Errorf("%s has no levels of effort", now.Model)
+	case len(strings.Fields(level)) != 1:
+		return errors.New("usage: /effort " + strings.Join(now.Efforts, "|"))
+	}
+	return m.command(ctx, now.Provider+":"+now.Model+" "+level)
 }
 
 func (m *Models) command(ctx context.Context, argument string) error {

@@ -43,7 +43,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 func commandsOf(options setup.Options) (commands []feature.Command) {
 	for _, c := range options.Commands {
 		run := func(_ context.Context, argument string) error { return c.Run(argument) }
-		commands = append(commands, feature.Command{Name: c.Name, Usage: c.Usage, Summary: c.Summary, Run: run})
+		commands = append(commands, feature.Command{Name: c.Name, Usage: c.Usage, Summary: c.Summary, Aliases: c.Aliases, Run: run})
 	}
 	return commands
 }

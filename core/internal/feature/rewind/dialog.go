@@ -21,7 +21,7 @@ func command(h *feature.Host, argument string) error {
 		return errors.New("usage: /rewind [TURN|undo|redo]")
 	case !h.Attended():
 		return errors.New(`/rewind asks questions, and nobody is here to answer; use "vtcode revert"`)
-	case len(Timeline(h).Checkpoints) == 0:
+	case turn >= 0 && len(Timeline(h).Checkpoints) == 0:
 		return errors.New("there is no turn to rewind yet")
 	}
 	return start(h, func(ctx context.Context) {

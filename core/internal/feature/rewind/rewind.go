@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
@@ -14,13 +15,31 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/plan"
 )
 
-// Feature adds /rewind.
+// Feature adds /rewind, and /undo and /redo, which are short for its commonest uses.
 func Feature(h *feature.Host) (feature.Feature, error) {
 	return feature.Feature{Commands: feature.Commands(feature.Command{
 		Name: "rewind", Usage: "[TURN|undo|redo]", Summary: "Take the conversation, the files or both back to before a turn",
 		Run:          func(_ context.Context, argument string) error { return command(h, argument) },
 		WaitsForIdle: feature.Always,
+	}, feature.Command{
+		Name: "undo", Summary: "Take the last turn back",
+		Run:          func(context.Context, string) error { return command(h, lastTurn(h)) },
+		WaitsForIdle: feature.Always,
+	}, feature.Command{
+		Name: "redo", Summary: "Reverse the last /undo or /rewind",
+		Run:          func(context.Context, string) error { return command(h, "undo") },
+		WaitsForIdle: feature.Always,
 	})}, nil
+}
+
+// lastTurn returns the number of the conversation's last turn, or "" if it has none.
+func lastTurn(h *feature.Host) string {
+	for _, c := range slices.Backward(Timeline(h).Checkpoints) {
+		if !c.Rewound {
+			return strconv.Itoa(c.Turn)
+		}
+	}
+	return ""
 }
 
 // Timeline returns the turns that a session can go back to.

@@ -17,7 +17,7 @@ import (
 )
 
 // An Archive is a workspace's saved sessions. Its methods take the name of one:
-// its ID, a prefix that no other ID has, or [setup.Latest].
+// its ID, a prefix that no other ID has, the name that the user gave it, or [setup.Latest].
 type Archive struct {
 	setup  *setup.Setup
 	folder store.Folder
@@ -44,6 +44,9 @@ func (a Archive) Find(name string) (string, error) {
 	id, err := a.folder.Find(name)
 	if !errors.Is(err, store.ErrNoSession) {
 		return id, err
+	}
+	if named := a.named(name); named != "" {
+		return named, nil
 	}
 	for _, dir := range a.setup.EveryStateDir() {
 		if found, err := dir.Sessions().Summary(name); err == nil {
@@ -113,7 +116,7 @@ func (a Archive) removeLeavings(session string) error {
 // Choices returns the newest sessions as the options of a picker, with the ID
 // that each label stands for. It leaves out the session named except.
 func (a Archive) Choices(limit int, except string) (options []event.Option, ids map[string]string, err error) {
-	list, err := a.List()
+	list, err := a.ListRepository()
 	list = slices.DeleteFunc(list, func(s store.Summary) bool { return s.ID == except })
 	if len(list) == 0 {
 		return nil, nil, cmp.Or(err, errNoSessions)
@@ -127,7 +130,7 @@ func (a Archive) Choices(limit int, except string) (options []event.Option, ids 
 		ids[label] = s.ID
 		options = append(options, event.Option{
 			Label:       label,
-			Description: fmt.Sprintf("%s · turn %d · %s", s.Updated.Local().Format("2006-01-02 15:04"), s.Turns, s.ID),
+			Description: fmt.Sprintf("%s · turn %d · %s", s.Updated.Local().Format("2006-01-02 15:04"), s.Turns, cmp.Or(a.Elsewhere(s), s.ID)),
 		})
 	}
 	return options, ids, nil

@@ -1,5 +1,5 @@
 // Package sessions keeps the sessions of a workspace: it opens, lists, forks and
-// deletes them, prunes what they leave, and is /new, /resume and /fork.
+// deletes them, prunes what they leave, and is /new, /resume, /fork, /rename and /export.
 package sessions
 
 import (
@@ -17,18 +17,17 @@ const maxOffered = 200
 
 // Feature adds the commands, and prunes as a saved session closes.
 func Feature(h *feature.Host) (feature.Feature, error) {
-	command := func(name, usage, summary string, run func(*feature.Host, string) error) feature.Command {
-		return feature.Command{
-			Name: name, Usage: usage, Summary: summary, WaitsForIdle: feature.Always,
-			Run: func(_ context.Context, argument string) error { return run(h, argument) },
-		}
+	with := func(run func(*feature.Host, string) error) func(context.Context, string) error {
+		return func(_ context.Context, argument string) error { return run(h, argument) }
 	}
 	return feature.Feature{
-		Commands: feature.Commands(
-			command("new", "", "Save this session and start another", startAnother),
-			command("resume", "[ID]", "Save this session and carry on an earlier one", resume),
-			command("fork", "", "Save this session and carry on in a copy", fork),
-		),
+		Commands: feature.Commands([]feature.Command{
+			{Name: "new", Aliases: []string{"clear"}, Summary: "Save this session and start another", Run: with(startAnother), WaitsForIdle: feature.Always},
+			{Name: "resume", Usage: "[ID|NAME]", Summary: "Save this session and carry on an earlier one", Run: with(resume), WaitsForIdle: feature.Always},
+			{Name: "fork", Summary: "Save this session and carry on in a copy", Run: with(fork), WaitsForIdle: feature.Always},
+			{Name: "rename", Aliases: []string{"name"}, Usage: "NAME", Summary: "Name this session, to resume it by", Run: with(rename)},
+			{Name: "export", Usage: "[FILE]", Summary: "Save the conversation as Markdown", Run: with(exportTo)},
+		}...),
 		Close: func() error {
 			if h.Dir != "" {
 				prune(context.WithoutCancel(h.Context()), &h.Env().Setup)
@@ -77,7 +76,7 @@ func resume(h *feature.Host, name string) error {
 
 // leaveFor hands over to a saved session only if that can be opened.
 func leaveFor(h *feature.Host, name string) error {
-	archive := ArchiveOf(&h.Env().Setup)
+	archive := ArchiveOf(&h.Env().Setup).Holding(name)
 	id, err := archive.Find(name)
 	if err != nil {
 		return err

@@ -2,9 +2,15 @@
 package settings
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
@@ -22,7 +28,30 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 			h.Warn("Changes to the settings apply only from the next start: " + err.Error())
 		}
 	}
-	return feature.Feature{}, nil
+	return feature.Feature{Commands: feature.Commands(feature.Command{
+		Name: "add-dir", Usage: "DIR", Summary: "Also allow changes in a folder, until the session closes",
+		Run: func(_ context.Context, dir string) error { return addDir(h, dir) },
+	})}, nil
+}
+
+// addDir does what the flag --add-dir would have done.
+func addDir(h *feature.Host, dir string) error {
+	if dir == "" {
+		return errors.New("usage: /add-dir DIR")
+	}
+	env := h.Env()
+	dir = env.Workspace().Resolve(env.ExpandHome(strings.Trim(dir, `"'`)))
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s", dir)
+	}
+	h.Update(func(env *feature.Env) {
+		env.Sources.Flags = append(slices.Clip(env.Sources.Flags), config.Flag{Name: "--add-dir", Key: "sandbox.writable_roots", Value: dir})
+	})
+	Reload(h)
+	if !slices.Contains(h.Env().Config.Settings.Sandbox.WritableRoots, dir) {
+		return fmt.Errorf("%s is added once the settings load again", dir)
+	}
+	return h.Say("Changes are allowed in %s too, until the session closes.", dir)
 }
 
 // Reload takes up the settings as they now are, keeping the session's model
@@ -61,7 +90,7 @@ func report(h *feature.Host, s *setup.Setup) {
 		h.WarnOnce(warning)
 	}
 	h.NameOnce(s.Config.Unused...)
-	if held := s.Config.Held; len(held.Lines) > 0 {
+	if held := s.Config.Held; len(held.Lines) > 0 && held.Key() != s.Trust.Refused {
 		h.WarnOnce("These settings are ignored until you approve them at an interactive start: " + held.Summary())
 	}
 	for _, warning := range s.Keys.Warnings() {

@@ -105,6 +105,9 @@ func TestBusyPageCannotPutOffItsUnpairing(t *testing.T) {
 	<-began
 	p.ask("second")
 	u.submit(core.Typed{Text: "/webmcp unpair"})
+	for note := ""; !strings.Contains(note, "waits until"); {
+		note = shown[event.Note](u).Text
+	}
 	p.want("failed", "turn.request", fields{"prompt": "third"})
 	u.submit(core.Cancel{})
 	u.choose("Revoke")

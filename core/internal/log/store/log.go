@@ -92,8 +92,9 @@ func (l *Log) write(e event.Entry) error {
 	l.size += int64(l.line.Len())
 	l.pages.note(e.Seq, l.size)
 	l.summary.observe(e)
-	if _, ok := e.Record.(event.UserMessage); ok {
-		l.summary.save() // at once, so that a session which is killed is still the newest
+	switch e.Record.(type) {
+	case event.UserMessage, event.SessionNamed:
+		l.summary.save() // at once, so that a session which is killed is still the newest, and found
 	}
 	return nil
 }

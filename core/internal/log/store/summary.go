@@ -23,6 +23,8 @@ const (
 // A Summary is what a list shows of a session.
 type Summary struct {
 	ID string `json:"id"`
+	// Name is the one that the user gave, if any.
+	Name string `json:"name,omitempty"`
 	// Title is the start of the user's first message.
 	Title     string `json:"title"`
 	Workspace string `json:"workspace"`
@@ -34,12 +36,16 @@ type Summary struct {
 	ForkOf []string `json:"fork_of,omitempty"`
 }
 
-// Label is the title, with a mark that tells a fork from its source.
+// Label is the name and the title, with a mark that tells a fork from its source.
 func (s Summary) Label() string {
-	if len(s.ForkOf) > 0 {
-		return s.Title + " (fork)"
+	label := s.Title
+	if s.Name != "" {
+		label = s.Name + ": " + label
 	}
-	return s.Title
+	if len(s.ForkOf) > 0 {
+		label += " (fork)"
+	}
+	return label
 }
 
 // A summaryFile keeps a session's summary beside its log, so that a list reads
@@ -54,6 +60,8 @@ func (s *summaryFile) observe(e event.Entry) {
 	switch r := e.Record.(type) {
 	case event.SessionStarted:
 		s.Workspace, s.ForkOf, s.Started = r.Workspace, r.ForkOf, e.Time
+	case event.SessionNamed:
+		s.Name, s.stale = r.Name, true
 	case event.TurnStarted:
 		if !r.Auto {
 			s.Turns++
@@ -113,8 +121,13 @@ func (f Folder) List() ([]Summary, error) {
 			list = append(list, s)
 		}
 	}
-	slices.SortFunc(list, func(a, b Summary) int { return cmp.Or(b.Updated.Compare(a.Updated), a.Started.Compare(b.Started)) })
+	slices.SortFunc(list, NewestFirst)
 	return list, err
+}
+
+// NewestFirst is the order of a list.
+func NewestFirst(a, b Summary) int {
+	return cmp.Or(b.Updated.Compare(a.Updated), a.Started.Compare(b.Started))
 }
 
 func (f Folder) ids() (ids []string, err error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -31,6 +33,28 @@ func (r Repo) AddWorktree(ctx context.Context, dir, branch string) (ignored []st
 		return nil, errors.Join(err, r.RemoveWorktree(context.WithoutCancel(ctx), dir, branch))
 	}
 	return tree.Unset, nil
+}
+
+// A Worktree is one checkout of a repository. Branch is empty if it is on none.
+type Worktree struct{ Path, Branch string }
+
+// Worktrees lists the repository's checkouts, the main one included, or none if Git cannot.
+func (r Repo) Worktrees(ctx context.Context) (trees []Worktree) {
+	out, _ := r.unpinned().Output(ctx, "worktree", "list", "--porcelain")
+	for entry := range strings.SplitSeq(string(out), "\n\n") {
+		var tree Worktree
+		for line := range strings.SplitSeq(entry, "\n") {
+			if path, ok := strings.CutPrefix(line, "worktree "); ok {
+				tree.Path = filepath.Clean(path)
+			} else if branch, ok := strings.CutPrefix(line, "branch refs/heads/"); ok {
+				tree.Branch = branch
+			}
+		}
+		if _, err := os.Stat(tree.Path); err == nil {
+			trees = append(trees, tree)
+		}
+	}
+	return trees
 }
 
 // RemoveWorktree removes a worktree and its branch, with any work in them.
