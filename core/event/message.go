@@ -73,11 +73,17 @@ type Notice struct {
 	Advice bool `json:"advice,omitempty"`
 }
 
-// Image is a picture in a message or a result.
+// Image is a picture, or a PDF, in a message or a result.
 type Image struct {
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`
 }
+
+// MediaPDF is the media type of a PDF.
+const MediaPDF = "application/pdf"
+
+// IsPDF reports whether it is a PDF.
+func (i Image) IsPDF() bool { return i.MediaType == MediaPDF }
 
 // TokenBudget estimates what fills the request that is about to be sent.
 type TokenBudget struct {

@@ -43,8 +43,8 @@ type Info struct {
 	event.Source
 	// Window and MaxOutput are in tokens. MaxOutput is 0 if unknown.
 	Window, MaxOutput int
-	// Tools and Images say what the model accepts.
-	Tools, Images bool
+	// Tools, Images and PDFs say what the model accepts.
+	Tools, Images, PDFs bool
 	// Patches says that the model was trained to edit with apply_patch.
 	Patches bool
 	// SearchesTools says that the provider can search among deferred tools.

@@ -124,6 +124,8 @@ func (p *Provider) describe(id string, served config.Profile) wire.Config {
 		// Only the provider can say which efforts an unlisted model takes.
 		apply(&c, config.Profile{SupportsReasoningEffort: new(true)}, served)
 	}
+	// Servers that only imitate a vendor's format rarely take its documents.
+	c.PDFs = c.Images && known && p.custom == nil && c.Format != event.FormatChat && readsPDFs.has(id)
 	applyPrices(&c, p.override.Prices)
 	if window := p.override.ContextWindow; window != 0 {
 		// A setting cannot make a server's real window larger.

@@ -126,6 +126,7 @@ type family []string
 
 var (
 	patchTrained = family{"gpt-[5-9]*", "*openai.gpt-*", "gpt-4.1*", "gpt-oss*", "o[34]*", "codex*"}
+	readsPDFs    = family{"*claude*", "gpt-4[o.]*", "gpt-[5-9]*", "o[34]*", "gemini*"}
 	customTools  = family{"gpt-[5-9]*"}
 	compacting   = family{"gpt-[5-9]*"} // beside Claude from 4.6
 	claude       = family{"*claude*"}

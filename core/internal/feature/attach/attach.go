@@ -58,7 +58,9 @@ func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) er
 	}
 	env := h.Env()
 	ws := env.Workspace()
-	reader := files.New(func() files.Config { return filetools.Config(env) }).Read
+	config := filetools.Config(env)
+	config.Hidden = h.Hides
+	reader := files.New(func() files.Config { return config }).Read
 	for i, path := range paths {
 		if slices.Contains(paths[:i], path) {
 			continue

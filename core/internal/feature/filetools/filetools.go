@@ -24,7 +24,7 @@ type Tools struct {
 // Config returns what the file tools take from an Env.
 func Config(env *feature.Env) files.Config {
 	info := env.Model.Info()
-	return files.Config{Workspace: env.Workspace(), Images: info.Images, Window: info.Window, Mask: env.Mask}
+	return files.Config{Workspace: env.Workspace(), Images: info.Images, PDFs: info.PDFs, Window: info.Window, Mask: env.Mask}
 }
 
 // Feature adds read_file, code_search and the tools that edit.
@@ -32,7 +32,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	t := &Tools{}
 	t.files = files.New(func() files.Config {
 		config := Config(h.Env())
-		config.Committing = t.Committing
+		config.Committing, config.Hidden = t.Committing, h.Hides
 		return config
 	})
 	t.search = search.New(func() search.Config {

@@ -105,7 +105,9 @@ func (v *view) finish(id acp.ToolCallId, result event.Result) {
 		content = append(content, verbatim(result.Text())...)
 	}
 	for _, image := range result.Images {
-		content = append(content, acp.ToolContent(imageBlock(image)))
+		if !image.IsPDF() {
+			content = append(content, acp.ToolContent(imageBlock(image)))
+		}
 	}
 	if update.Content = acp.PatchSet(content); len(locations) > 0 {
 		update.Locations = acp.PatchSet(locations)

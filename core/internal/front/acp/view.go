@@ -81,7 +81,9 @@ func (v *view) userSaid(m event.UserMessage) {
 	}
 	say(acp.TextBlock(m.Text))
 	for _, image := range m.Images {
-		say(imageBlock(image))
+		if !image.IsPDF() {
+			say(imageBlock(image))
+		}
 	}
 }
 

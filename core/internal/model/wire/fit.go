@@ -82,7 +82,7 @@ func (f *fitter) addResult(r llm.Result) {
 	images := r.Images
 	r.Images = nil
 	for i, image := range images {
-		if note := f.imageNote(piece{key: fmt.Sprintf("image:%s:%d", r.Call.ID, i), part: -1}); note != "" {
+		if note := f.imageNote(image, piece{key: fmt.Sprintf("image:%s:%d", r.Call.ID, i), part: -1}); note != "" {
 			r.Text += "\n" + note
 		} else {
 			r.Images = append(r.Images, image)
@@ -97,10 +97,10 @@ func (f *fitter) addResult(r llm.Result) {
 }
 
 // imageNote returns the text that stands in for an image, or "" if it is sent.
-func (f *fitter) imageNote(image piece) string {
+func (f *fitter) imageNote(content event.Image, image piece) string {
 	image.isImage = true
 	switch {
-	case !f.Images || f.refuses(imagesField):
+	case !f.Images || content.IsPDF() && !f.PDFs || f.refuses(imagesField):
 		return prompts.Text("image_unseen")
 	case !f.keeps(image):
 		return prompts.Text("image_refused")
@@ -114,7 +114,7 @@ func (f *fitter) part(i int, p event.Part) (fitted event.Part, ok bool) {
 	}
 	switch {
 	case p.Kind == event.PartImage:
-		if note := f.imageNote(piece{key: f.keyAt(i, p.Image.Data), part: i}); note != "" {
+		if note := f.imageNote(*p.Image, piece{key: f.keyAt(i, p.Image.Data), part: i}); note != "" {
 			p = textPart(note)
 		}
 	case p.Kind == event.PartCall && !f.keeps(piece{key: callKey(p.Call), part: i}):

@@ -291,3 +291,12 @@ func TestDeferredToolsAreLeftToTheProvidersSearch(t *testing.T) {
 	reply = f.reply(t, item(`"type":"tool_search_output","tools":[]`), item(`"type":"function_call","call_id":"a","name":"far","namespace":"far"`), completed)
 	expect(t, f.replay(t, reply), `{"type":"tool_search_output","tools":[]}`, `"namespace":"far"`)
 }
+
+func TestAPDFIsSentAsADocumentOrNotAtAll(t *testing.T) {
+	pdf := event.Part{Kind: event.PartImage, Image: &event.Image{MediaType: event.MediaPDF, Data: []byte("%PDF")}}
+	request := offer(&llm.Message{Role: llm.User, Parts: []event.Part{pdf}})
+	takes := func(c *wire.Config) { c.Images, c.PDFs = true, true }
+	expect(t, newFake(inMessages, takes).request(t, request), `{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"JVBERg=="}`)
+	expect(t, newFake(inResponses, takes).request(t, request), `{"type":"input_file","file_data":"data:application/pdf;base64,JVBERg==","filename":"document.pdf"}`)
+	expect(t, newFake(inMessages, func(c *wire.Config) { c.Images = true }).request(t, request), "!JVBERg")
+}

@@ -25,29 +25,12 @@ const (
 // key returns what of a line, without its ending, counts at this tolerance.
 func (t tolerance) key(line string) string {
 	if t >= typography {
-		line = strings.TrimRight(strings.Map(plain, line), " \t\r")
+		line = strings.TrimRight(strings.Map(textfile.Plain, line), " \t\r")
 	}
 	if t >= indentation {
 		line = strings.TrimLeft(line, " \t")
 	}
 	return line
-}
-
-// plain returns the ASCII character that models type in place of r.
-func plain(r rune) rune {
-	switch {
-	case r < '\u00a0':
-		return r
-	case '‘' <= r && r <= '‛':
-		return '\''
-	case '“' <= r && r <= '‟':
-		return '"'
-	case '‐' <= r && r <= '―', r == '−':
-		return '-'
-	case r == '\u00a0', '\u2002' <= r && r <= '\u200a', r == '\u202f':
-		return ' '
-	}
-	return r
 }
 
 // A document is a text in which runs of whole lines are looked for.

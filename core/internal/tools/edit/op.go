@@ -3,8 +3,12 @@ package edit
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vtcode-go/vtcode/core/internal/text/notebook"
+	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
 // An Op is one thing that a model asks to have done to a file.
@@ -82,7 +86,11 @@ func (p *Plan) change(f *file, op Op) error {
 	if err != nil {
 		return err
 	}
-	out, err := op.apply(text)
+	apply := op.apply
+	if notebook.Is(f.path) {
+		apply = op.applyToNotebook
+	}
+	out, err := apply(text)
 	if miss, ok := errors.AsType[*missError](err); ok {
 		return fmt.Errorf("%w; %s", err, miss.advice(p.mask.Hide(text)))
 	} else if err != nil {
@@ -103,6 +111,9 @@ func (p *Plan) change(f *file, op Op) error {
 func (p *Plan) do(op Op) error {
 	// Adding, deleting and moving act on a link; the rest act through it.
 	onLink := op.kind == add || op.kind == remove || op.kind == update && len(op.hunks) == 0
+	if op.kind == update || op.kind == substitute && op.old != "" {
+		op.path = p.lookalike(op.path)
+	}
 	f, err := p.open(op.path, !onLink)
 	switch {
 	case err != nil:
@@ -132,6 +143,16 @@ func (p *Plan) do(op Op) error {
 	}
 	f.after.known = f.after.known || op.kind == write
 	return nil
+}
+
+// lookalike returns the path of the file that the model means by a name, which is
+// the name itself if the plan already involves it.
+func (p *Plan) lookalike(name string) string {
+	given := p.workspace.Abs(name)
+	if found := textfile.Lookalike(given); found != given && !slices.Contains(p.Reads(), p.entry(given)) {
+		return found
+	}
+	return name
 }
 
 func (p *Plan) create(f *file, op Op) error {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vtcode-go/vtcode/core/internal/text/diff"
+	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
 // A span is a part of a text, in bytes.
@@ -93,7 +94,7 @@ func matchText(text, old string, t tolerance) (size int, ok bool) {
 		}
 		have, n := utf8.DecodeRuneInString(text[size:])
 		invalid := have == utf8.RuneError && n == 1
-		if n == 0 || plain(have) != plain(want) || t == exact && (have != want || invalid) {
+		if n == 0 || textfile.Plain(have) != textfile.Plain(want) || t == exact && (have != want || invalid) {
 			return size, false
 		}
 		size += n

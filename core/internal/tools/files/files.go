@@ -17,11 +17,13 @@ import (
 // Config is what the tools need to know about their session.
 type Config struct {
 	Workspace tool.Workspace
-	// Images says that the model takes images.
-	Images bool
+	// Images and PDFs say what the model takes besides text.
+	Images, PDFs bool
 	// Window is the model's context window in tokens, or 0 if it is unknown.
 	Window int
 	Mask   secret.Mask
+	// Hidden, if set, reports the paths that a listing must not name.
+	Hidden func(absPath string) bool
 	// Committing, if set, is told what an edit is about to leave at each path.
 	Committing func(contents map[string]string)
 }
@@ -32,18 +34,22 @@ type Tools struct {
 
 	config func() Config
 	seen   memory
+	shown  inContext
 }
 
 // A task is one call of a tool, with the config that held when it was prepared.
 type task struct {
-	cfg  Config
-	seen memory
+	cfg   Config
+	seen  memory
+	shown *inContext
 }
+
+const readName = "read_file"
 
 // New returns the file tools, which ask for their config at each call.
 func New(config func() Config) *Tools {
 	t := &Tools{config: config, seen: memory{}}
-	t.Read = fileTool{t, "read_file", task.prepareRead}
+	t.Read = fileTool{t, readName, task.prepareRead}
 	t.Patch = fileTool{t, "apply_patch", task.preparePatch}
 	t.Edit = fileTool{t, "edit_file", task.prepareEdit}
 	t.Write = fileTool{t, "write_file", task.prepareWrite}
@@ -53,6 +59,7 @@ func New(config func() Config) *Tools {
 // Observe learns from finished calls which files the model has read. It is
 // called from the goroutine that prepares calls.
 func (t *Tools) Observe(r event.Record) {
+	t.shown.observe(r)
 	if call, ok := r.(event.CallFinished); ok {
 		for _, version := range call.Result.Seen {
 			t.seen.learn(version)
@@ -69,7 +76,7 @@ type fileTool struct {
 func (f fileTool) Spec() event.ToolSpec { return prompts.Tool(f.name) }
 
 func (f fileTool) Prepare(args json.RawMessage) (tool.Action, error) {
-	return f.prepare(task{f.tools.config(), f.tools.seen}, args)
+	return f.prepare(task{f.tools.config(), f.tools.seen, &f.tools.shown}, args)
 }
 
 // checkPath refuses a path that cannot be what the model means.

@@ -73,3 +73,6 @@ func (p part) version(path string, h hash.Hash) event.FileVersion {
 	}
 	return v
 }
+
+// isWhole reports whether a version stands for all of its file.
+func isWhole(v event.FileVersion) bool { return !strings.Contains(v.Digest, " ") }

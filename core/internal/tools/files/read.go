@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -14,6 +15,8 @@ import (
 	"path/filepath"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/notebook"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 	"github.com/vtcode-go/vtcode/core/internal/tools/edit"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -44,6 +47,7 @@ func (t task) planRead(args readArgs) (tool.Action, error) {
 	if args.Offset < 0 {
 		return tool.Action{}, errors.New(`the argument "offset" must be a line number, from 1`)
 	}
+	wantsAll := args.Offset == 0 && args.Limit == 0 && args.End == 0
 	args.Offset = max(args.Offset, 1)
 	switch {
 	case args.End >= args.Offset:
@@ -53,14 +57,19 @@ func (t task) planRead(args readArgs) (tool.Action, error) {
 	case args.Limit <= 0:
 		args.Limit = math.MaxInt
 	}
-	name := t.cfg.Workspace.Show(t.cfg.Workspace.Abs(args.Path))
-	args.Path = t.cfg.Workspace.Resolve(args.Path)
+	path := textfile.Lookalike(t.cfg.Workspace.Abs(args.Path))
+	name := t.cfg.Workspace.Show(path)
+	args.Path = t.cfg.Workspace.Resolve(path)
+	shown := t.shown.digests[args.Path]
 	return tool.Action{
 		Effect: event.Effect{Class: event.Inspection, Title: "Read " + name, Reads: []string{args.Path}},
 		Run: func(ctx context.Context, _ func(string)) event.Result {
 			result, err := t.read(ctx, args)
 			if err != nil {
 				return failed(ctx, fmt.Errorf("%s: %w", name, textfile.Cause(err)))
+			}
+			if wantsAll && len(result.Seen) == 1 && result.Seen[0].Digest == shown {
+				result.Header, result.Output = prompts.Text("file_unchanged"), ""
 			}
 			result.Header = textfile.Clip(name, len(name), 500) + ": " + result.Header
 			return result
@@ -71,6 +80,9 @@ func (t task) planRead(args readArgs) (tool.Action, error) {
 func (t task) read(ctx context.Context, args readArgs) (event.Result, error) {
 	if t.cfg.Workspace.Resolve(args.Path) != args.Path {
 		return event.Result{}, errors.New("it became a link while this call was waiting; read it again")
+	}
+	if info, err := os.Stat(args.Path); err == nil && info.IsDir() {
+		return t.readFolder(ctx, args)
 	}
 	f, info, err := textfile.Open(args.Path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -92,18 +104,29 @@ func (t task) read(ctx context.Context, args readArgs) (event.Result, error) {
 		r = bufio.NewReaderSize(textfile.Unmark(r), bufferSize)
 		head, _ = r.Peek(textfile.HeadSize)
 	}
+	if bytes.HasPrefix(head, []byte(pdfMark)) {
+		return t.cfg.pdf(r, info.Size())
+	}
 	if textfile.Binary(head) {
 		return t.cfg.Image(r, info.Size())
 	}
 	if info.Size() > maxSize {
 		return event.Result{}, fmt.Errorf("it is over %d GiB; read a part with a command such as head or tail", maxSize>>30)
 	}
+	asCells := false
+	if editable && notebook.Is(args.Path) {
+		if r, asCells, err = t.cfg.cellsOf(r); err != nil {
+			return event.Result{}, err
+		}
+	}
 	p := page{mask: t.cfg.Mask, budget: textfile.Budget(t.cfg.Window)}
 	if err := p.fill(r, args.Offset, args.Limit); err != nil {
 		return event.Result{}, err
 	}
 	result := p.result()
-	if editable && !p.cut {
+	if asCells {
+		result.Header += ", " + prompts.Text("notebook_cells")
+	} else if editable && !p.cut {
 		result.Seen = []event.FileVersion{p.version(args.Path, sum)}
 	}
 	return result, nil

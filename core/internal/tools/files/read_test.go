@@ -43,10 +43,11 @@ func TestReadingNumbersLinesAndSaysWhatIsLeft(t *testing.T) {
 func TestWhatIsNotAFileIsRefusedAtOnce(t *testing.T) {
 	s := start(t, tree{"d/": ""})
 	testtree.Must(t, exec.Command(testenv.Program(t, "mkfifo"), s.w.Abs("pipe")).Run())
-	for path, want := range map[string]string{"d": "a folder", "pipe": "a pipe", os.DevNull: "device"} {
+	for path, want := range map[string]string{"pipe": "a pipe", os.DevNull: "device"} {
 		s.expect(s.Read, args{"path": path}, want)
 		s.expect(s.Write, args{"path": path, "content": "a"}, want)
 	}
+	s.expect(s.Write, args{"path": "d", "content": "a"}, "a folder")
 	s.expect(s.Read, args{"path": "none"}, "none: there is no such file")
 }
 

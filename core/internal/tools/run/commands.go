@@ -84,9 +84,10 @@ type Commands struct {
 	// Watcher, if set, may follow any command that takes no input.
 	Watcher Watcher
 
-	config Config
-	shell  func() string
-	env    []string
+	config     Config
+	shell      func() string
+	env        []string
+	serverWait time.Duration
 
 	mu     sync.Mutex
 	live   []*command // those whose end is yet to be reported, oldest first
@@ -100,10 +101,11 @@ type Commands struct {
 // New returns a set with no commands. It touches nothing until one is run.
 func New(config Config) *Commands {
 	return &Commands{
-		config: config,
-		shell:  sync.OnceValue(func() string { return findShell(config.Env) }),
-		env:    unattended(config.Env),
-		moved:  make(chan struct{}),
+		config:     config,
+		shell:      sync.OnceValue(func() string { return findShell(config.Env) }),
+		env:        unattended(config.Env),
+		serverWait: serverWait,
+		moved:      make(chan struct{}),
 	}
 }
 

@@ -89,10 +89,13 @@ func (t execTool) Observe(r event.Record) {
 }
 
 func (t execTool) Prepare(raw json.RawMessage) (tool.Action, error) {
-	return tool.WithArgs(raw, execArgs{YieldMS: 10_000, MaxTokens: 10_000}, t.prepare)
+	return tool.WithArgs(raw, execArgs{YieldMS: unsetWait, MaxTokens: 10_000}, t.prepare)
 }
 
-// yieldMS returns how long the call waits for its command.
+// unsetWait stands for a wait that the model left to vtcode.
+const unsetWait = math.MinInt32
+
+// yieldMS returns how long the call waits for its command, or unsetWait.
 func (a execArgs) yieldMS() int {
 	const second = 1000
 	switch {
@@ -134,7 +137,12 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		if err != nil {
 			return refusal(fmt.Errorf("the command did not start: %w", err))
 		}
-		note := cmd.watch(ctx, t.patience(args.yieldMS(), time.Millisecond), moved, progress)
+		var note string
+		if wait := args.yieldMS(); wait == unsetWait {
+			note = t.awaitEnd(ctx, cmd, effect.Class, moved, progress)
+		} else {
+			note = cmd.watch(ctx, t.patience(wait, time.Millisecond), moved, progress)
+		}
 		if ctx.Err() != nil && cmd.job.Running() {
 			cmd.killed.Store(true)
 			cmd.job.Stop()

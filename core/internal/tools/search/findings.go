@@ -21,6 +21,8 @@ type hit struct {
 	path string
 	line int
 	text string
+	// context marks a line that is only near a match.
+	context bool
 }
 
 // compare is a total order, so the best hits are the same however files are walked.
@@ -97,6 +99,9 @@ func (h hit) String() string {
 	if h.line == 0 {
 		return path + "\n"
 	}
+	if h.context {
+		return fmt.Sprintf("%s-%d-%s\n", path, h.line, h.text)
+	}
 	return fmt.Sprintf("%s:%d:%s\n", path, h.line, h.text)
 }
 
@@ -104,14 +109,20 @@ func (s *search) result() event.Result {
 	f := &s.found
 	var out strings.Builder
 	left, advice := f.matches.Load()+f.named.Load(), "narrow the search, or raise max_results"
-	for _, h := range f.shown() {
+	hits := f.shown()
+	if s.before+s.after > 0 {
+		hits = s.withContext(hits)
+	}
+	for _, h := range hits {
 		row := s.Mask.Hide(h.String())
 		if out.Len()+len(row) > textfile.Budget(s.Window) {
 			advice = "narrow the search"
 			break
 		}
 		out.WriteString(row)
-		left--
+		if !h.context {
+			left--
+		}
 	}
 	if left > 0 {
 		fmt.Fprintf(&out, "[%d more not shown; %s]\n", left, advice)
@@ -134,6 +145,9 @@ func (s *search) header() string {
 	}
 	if counts != nil {
 		return strings.Join(counts, ", ")
+	}
+	if s.query == nil {
+		return "No file matches; ignored files are skipped."
 	}
 	none := fmt.Sprintf("No matches in %s; ignored and binary files are skipped.", several(s.found.searched.Load(), "file"))
 	if s.query.looksRegex {

@@ -28,10 +28,7 @@ type query struct {
 }
 
 func compile(text string, regex bool) (*query, error) {
-	switch {
-	case text == "":
-		return nil, errors.New(`the argument "query" is empty; give the text to look for`)
-	case len(text) > maxQuery || strings.Contains(text, "\n"):
+	if len(text) > maxQuery || strings.Contains(text, "\n") {
 		return nil, errors.New(`the argument "query" must be a single line of at most 8 KiB; search for the most telling part`)
 	}
 	expr := text

@@ -25,6 +25,7 @@ import (
 
 const (
 	defaultResults = 50
+	defaultNames   = 200
 	// maxResults is more than the output has room for.
 	maxResults = 4000
 )
@@ -48,11 +49,15 @@ type codeSearch struct{ config func() Config }
 func (codeSearch) Spec() event.ToolSpec { return prompts.Tool("code_search") }
 
 type searchArgs struct {
-	Query      string `json:"query" required:"true" alias:"pattern"`
+	Query      string `json:"query" alias:"pattern"`
 	Path       string `json:"path" alias:"file_path,dir,directory"`
 	Glob       string `json:"glob" alias:"include"`
 	Regex      bool   `json:"regex" alias:"is_regex"`
 	MaxResults int    `json:"max_results" alias:"limit,head_limit"`
+	Context    int    `json:"context" alias:"context_lines,-C"`
+	// These are other agents' ways to ask for context.
+	Before int `json:"before" alias:"-B"`
+	After  int `json:"after" alias:"-A"`
 }
 
 func (c codeSearch) Prepare(raw json.RawMessage) (tool.Action, error) {
@@ -60,24 +65,30 @@ func (c codeSearch) Prepare(raw json.RawMessage) (tool.Action, error) {
 }
 
 func (c codeSearch) prepare(args searchArgs) (tool.Action, error) {
-	q, err := compile(args.Query, args.Regex)
-	if err != nil {
-		return tool.Action{}, err
+	s := &search{Config: c.config()}
+	title, results := "List files "+textfile.Clip(args.Glob, 0, 80), defaultNames
+	if args.Query != "" {
+		var err error
+		if s.query, err = compile(args.Query, args.Regex); err != nil {
+			return tool.Action{}, err
+		}
+		title, results = fmt.Sprintf("Search %.80q", args.Query), defaultResults
 	}
 	if args.MaxResults <= 0 {
-		args.MaxResults = defaultResults
+		args.MaxResults = results
 	}
-	s := &search{Config: c.config(), query: q}
+	s.before = min(max(args.Context, args.Before, 0), maxContext)
+	s.after = min(max(args.Context, args.After, 0), maxContext)
 	if s.Hidden == nil {
 		s.Hidden = func(string) bool { return false }
 	}
-	s.root = s.Workspace.Resolve(args.Path)
+	s.root = s.Workspace.Resolve(textfile.Lookalike(s.Workspace.Abs(args.Path)))
 	s.found.limit = min(args.MaxResults, maxResults)
 	s.glob, s.exclude = strings.CutPrefix(args.Glob, "!")
 	if !doublestar.ValidatePattern(s.glob) {
 		return tool.Action{}, fmt.Errorf(`the argument "glob" is malformed: close each [ and { in %.80q`, args.Glob)
 	}
-	title := fmt.Sprintf("Search %.80q", args.Query)
+	title = strings.TrimSpace(title)
 	if s.root != string(s.Workspace) {
 		title += " in " + s.Workspace.Show(s.root)
 	}
@@ -90,10 +101,13 @@ func (c codeSearch) prepare(args searchArgs) (tool.Action, error) {
 // A search is one call of the tool.
 type search struct {
 	Config
+	// query is nil where files are only listed.
 	query   *query
 	root    string
 	glob    string
 	exclude bool
+	// before and after are how many lines of context a match has.
+	before, after int
 
 	buffers sync.Pool
 	found   findings
@@ -124,6 +138,10 @@ func (s *search) walk(ctx context.Context) error {
 		if err := textfile.Regular(info.Mode()); err != nil {
 			return err
 		}
+		if s.query == nil {
+			s.found.addName(s.show(s.root))
+			return nil
+		}
 		return s.scan(ctx, s.root)
 	}
 	unreadable, err := ignore.Walk(ctx, s.Workspace, s.root, func(path string, entry fs.DirEntry) bool {
@@ -140,11 +158,15 @@ func (s *search) walk(ctx context.Context) error {
 }
 
 func (s *search) visit(ctx context.Context, path string, entry fs.DirEntry) {
+	if s.query == nil {
+		s.found.addName(s.show(path))
+		return
+	}
 	name := entry.Name()
 	if s.query.hasSlash {
 		name = s.show(path)
 	}
-	if s.query.matchesName(name) {
+	if s.query.matchesName(name) || s.query.matchesName(textfile.PlainName(name)) {
 		s.found.addName(s.show(path))
 	}
 	if entry.Type().IsRegular() && s.scan(ctx, path) != nil {

@@ -79,7 +79,11 @@ func TestSearching(t *testing.T) {
 		`{"query": "x", "path": "pipe"}`:                    "error: pipe: it is a pipe",
 		`{"query": "(", "regex": true}`:                     `error: the argument "query" is not an RE2`,
 		`{"query": "a\nb"}`:                                 `error: the argument "query" must be a single line`,
-		`{"query": ""}`:                                     `error: the argument "query" is empty`,
+		`{"query": "", "path": "b"}`:                        "2 matching file names\nb/def.go\nb/parse.ts\n",
+		`{"glob": "*.go"}`:                                  "2 matching file names\na/use.go\nb/def.go\n",
+		`{"glob": "*.rs"}`:                                  "No file matches",
+		`{"query": "func Parse", "context": 3}`:             "1 matching line in 1 file\nb/def.go-1-func (p *Parser) Next() {}\nb/def.go:2:func Parse() {}\n",
+		`{"query": "x := ", "-A": 1}`:                       "1 matching line in 1 file\na/use.go:1:x := Parse()\na/use.go-2-// reparse\n",
 		`{"query": "x", "glob": "["}`:                       `error: the argument "glob"`,
 	} {
 		if got := call(t.Context(), cfg, args).Text(); !strings.HasPrefix(got, want) {

@@ -213,6 +213,9 @@ func partBlock(p event.Part) block {
 	case event.PartCall:
 		return block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Args)}
 	case event.PartImage:
+		if p.Image.IsPDF() {
+			return block{Type: "document", Source: &source{"base64", *p.Image}}
+		}
 		return block{Type: "image", Source: &source{"base64", *p.Image}}
 	}
 	return block{Type: "text", Text: p.Text}

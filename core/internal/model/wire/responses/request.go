@@ -75,11 +75,13 @@ type label struct {
 }
 
 type piece struct {
-	Type    string `json:"type"`
-	Text    string `json:"text,omitempty"`
-	Refusal string `json:"refusal,omitempty"`
-	Image   string `json:"image_url,omitempty"`
-	Detail  string `json:"detail,omitempty"`
+	Type     string `json:"type"`
+	Text     string `json:"text,omitempty"`
+	Refusal  string `json:"refusal,omitempty"`
+	Image    string `json:"image_url,omitempty"`
+	Detail   string `json:"detail,omitempty"`
+	File     string `json:"file_data,omitempty"`
+	FileName string `json:"filename,omitempty"`
 }
 
 // freeform is the arguments of a call to a custom tool.
@@ -161,6 +163,9 @@ func (f format) Items(m *llm.Message) []any {
 }
 
 func (f format) image(image event.Image) piece {
+	if image.IsPDF() {
+		return piece{Type: "input_file", FileName: "document.pdf", File: wire.DataURL(image)}
+	}
 	return piece{Type: "input_image", Image: wire.DataURL(image), Detail: wire.Optional(f.Config, "detail", "auto")}
 }
 
