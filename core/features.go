@@ -9,6 +9,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/commands"
 	"github.com/vtcode-go/vtcode/core/internal/feature/compact"
 	"github.com/vtcode-go/vtcode/core/internal/feature/eventlog"
+	"github.com/vtcode-go/vtcode/core/internal/feature/facts"
 	"github.com/vtcode-go/vtcode/core/internal/feature/filetools"
 	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
 	"github.com/vtcode-go/vtcode/core/internal/feature/handoff"
@@ -17,6 +18,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/instructions"
 	"github.com/vtcode-go/vtcode/core/internal/feature/inventory"
 	"github.com/vtcode-go/vtcode/core/internal/feature/jobs"
+	"github.com/vtcode-go/vtcode/core/internal/feature/langserver"
 	"github.com/vtcode-go/vtcode/core/internal/feature/longoutput"
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/memory"
@@ -57,6 +59,7 @@ var features = []feature.Entry{
 	{Build: memory.Feature, In: full | subagent},
 	{Build: review.Feature, In: full | subagent},
 	{Build: compact.Feature, In: full | subagent},
+	{Build: facts.Feature, In: full},
 	{Build: instructions.Feature, In: full | subagent},
 	{Build: skills.Feature, In: full | subagent},
 	{Build: rewind.Feature, In: full},
@@ -76,6 +79,7 @@ var features = []feature.Entry{
 	{Build: todo.Feature, In: full},
 	{Build: probe.Feature, In: full | subagent},
 	{Build: verify.Feature, In: full | subagent}, // after all that may change files as a turn ends
+	{Build: langserver.Feature, In: full},
 	{Build: changes.Feature, In: full | subagent},
 	{Build: longoutput.Feature, In: full | subagent},
 	{Build: bridges.Feature, In: full | subagent | answer},

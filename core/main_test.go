@@ -41,7 +41,7 @@ func newBench(t *testing.T, replies ...agenttest.Reply) *bench {
 	b.Options = core.Options{
 		Workspace: filepath.Join(dir, "work"), Model: b.model,
 		// Listing models would start an installed Codex or Copilot, which calls home.
-		Overrides: []string{"sandbox.mode=off", "agent.codex_app_server.command=absent-codex", "auth.copilot.command=absent-copilot"},
+		Overrides: []string{"sandbox.mode=off", "context.starting_facts=false", "language_servers.enabled=false", "agent.codex_app_server.command=absent-codex", "auth.copilot.command=absent-copilot"},
 		Env:       []string{"HOME=" + b.home, "PATH=" + os.Getenv("PATH")},
 	}
 	b.must(os.Mkdir(b.Workspace, 0o700))

@@ -28,6 +28,7 @@ type Settings struct {
 	UI                  UI                          `toml:"ui" doc:"The terminal session."`
 	Update              Update                      `toml:"update" doc:"Where \"vtcode update\" looks for releases."`
 	MCP                 MCP                         `toml:"mcp" workspace:"approve" doc:"MCP servers."`
+	LanguageServers     LanguageServers             `toml:"language_servers" workspace:"approve" doc:"Programs that check edits and find symbols."`
 	Hooks               Hooks                       `toml:"hooks" workspace:"approve" doc:"Commands that run at points in a session's life."`
 	Subagents           Subagents                   `toml:"subagents" doc:"Limits on delegation."`
 	Compat              Compat                      `toml:"compat" doc:"Files written for Claude Code and Codex."`
@@ -159,6 +160,7 @@ type FullAuto struct {
 // Context bounds what reaches the model.
 type Context struct {
 	MaxContextTokens    int            `toml:"max_context_tokens" default:"0" min:"0" workspace:"approve" doc:"A smaller window to keep history within; 0 is the model's own."`
+	StartingFacts       bool           `toml:"starting_facts" default:"true" workspace:"free" doc:"Whether the first message carries the date, the branch, the top of the tree and what is uncommitted."`
 	ExcludeInstructions []string       `toml:"exclude_instructions" merge:"add" workspace:"free" doc:"Globs for the absolute paths of instruction files to leave out."`
 	Dynamic             DynamicContext `toml:"dynamic" doc:"Limits on tool output."`
 }

@@ -16,6 +16,8 @@ import (
 type Tools struct {
 	// Committing, if set before the first call, is told what an edit is about to write.
 	Committing func(contents map[string]string)
+	// Navigator, if set by then, finds definitions and references.
+	Navigator search.Navigator
 
 	files  *files.Tools
 	search tool.Tool
@@ -37,7 +39,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	})
 	t.search = search.New(func() search.Config {
 		config := Config(h.Env())
-		return search.Config{Workspace: config.Workspace, Window: config.Window, Mask: config.Mask, Hidden: h.Hides}
+		return search.Config{Workspace: config.Workspace, Window: config.Window, Mask: config.Mask, Hidden: h.Hides, Navigator: t.Navigator}
 	})
 	return feature.Feature{
 		Tools:    t.list,

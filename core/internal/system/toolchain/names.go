@@ -131,3 +131,16 @@ func inFolder(file, patterns string) bool {
 	}
 	return false
 }
+
+// Named returns the toolchains whose projects have a file with one of these names.
+func Named(files []string) (names []string) {
+	for _, t := range table() {
+		for pattern := range strings.FieldsSeq(t.markers) {
+			if slices.ContainsFunc(files, func(file string) bool { return match(pattern, file) }) {
+				names = append(names, t.name)
+				break
+			}
+		}
+	}
+	return names
+}

@@ -41,30 +41,44 @@ func (s *search) withContext(hits []hit) (rows []hit) {
 
 // around reads a file again for the lines near its matches, which are keyed by number.
 func (s *search) around(path string, matches map[int]hit) (rows []hit) {
-	if len(matches) == 0 {
-		return nil
-	}
-	f, err := open(s.Workspace.Abs(path))
-	if err != nil {
-		s.found.unreadable.Add(1)
-		return nil
-	}
-	defer f.Close()
 	wanted, last := map[int]bool{}, 0
 	for line := range matches {
 		for near := line - s.before; near <= line+s.after; near++ {
 			wanted[near], last = true, max(last, near)
 		}
 	}
-	lines := bufio.NewScanner(textfile.Unmark(f))
-	lines.Buffer(nil, maxLine)
-	for number := 1; number <= last && lines.Scan(); number++ {
+	if last == 0 {
+		return nil
+	}
+	s.eachLine(s.Workspace.Abs(path), func(number int, line string) bool {
 		if match, ok := matches[number]; ok {
 			rows = append(rows, match)
 		} else if wanted[number] {
-			text := strings.TrimRight(s.Mask.Hide(lines.Text()), " \t")
-			rows = append(rows, hit{path: path, line: number, text: textfile.Clip(text, 0, lineWidth), context: true})
+			rows = append(rows, hit{path: path, line: number, text: s.excerpt(line), context: true})
+		}
+		return number < last
+	})
+	return rows
+}
+
+// eachLine calls visit for the lines of a file, numbered from 1, until it returns false.
+func (s *search) eachLine(path string, visit func(number int, line string) (more bool)) {
+	f, err := open(path)
+	if err != nil {
+		s.found.unreadable.Add(1)
+		return
+	}
+	defer f.Close()
+	lines := bufio.NewScanner(textfile.Unmark(f))
+	lines.Buffer(nil, maxLine)
+	for number := 1; lines.Scan(); number++ {
+		if !visit(number, lines.Text()) {
+			return
 		}
 	}
-	return rows
+}
+
+// excerpt returns the start of a line as it may be shown.
+func (s *search) excerpt(line string) string {
+	return textfile.Clip(strings.TrimRight(s.Mask.Hide(line), " \t"), 0, lineWidth)
 }

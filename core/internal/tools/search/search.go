@@ -39,6 +39,8 @@ type Config struct {
 	// Hidden, if set, reports the files and folders that must be neither
 	// searched nor named. It is called from several goroutines at once.
 	Hidden func(absPath string) bool
+	// Navigator, if set, finds definitions and references.
+	Navigator Navigator
 }
 
 // New returns the code_search tool, which asks for its config at each call.
@@ -54,6 +56,8 @@ type searchArgs struct {
 	Glob       string `json:"glob" alias:"include"`
 	Regex      bool   `json:"regex" alias:"is_regex"`
 	MaxResults int    `json:"max_results" alias:"limit,head_limit"`
+	Find       string `json:"find"`
+	Line       int    `json:"line"`
 	Context    int    `json:"context" alias:"context_lines,-C"`
 	// These are other agents' ways to ask for context.
 	Before int `json:"before" alias:"-B"`
@@ -92,9 +96,17 @@ func (c codeSearch) prepare(args searchArgs) (tool.Action, error) {
 	if s.root != string(s.Workspace) {
 		title += " in " + s.Workspace.Show(s.root)
 	}
+	run := s.run
+	switch {
+	case args.Find == "" || s.query == nil:
+	case args.Find == "definition" || args.Find == "references":
+		run = symbolSearch{s, args.Query, args.Line, args.Find == "references"}.run
+	default:
+		return tool.Action{}, fmt.Errorf(`the argument "find" must be definition or references, not %.60q`, args.Find)
+	}
 	return tool.Action{
 		Effect: event.Effect{Class: event.Inspection, Title: title, Reads: []string{s.root}, Search: true},
-		Run:    s.run,
+		Run:    run,
 	}, nil
 }
 
