@@ -81,7 +81,8 @@ func toolchainEnv(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	home, _ := os.UserHomeDir()
-	env := []string{"GOCACHE=" + strings.TrimSpace(string(cache))}
+	checkout, _ := filepath.Abs("..")
+	env := []string{"GOCACHE=" + strings.TrimSpace(string(cache)), "CHECKOUT=" + checkout}
 	for name, dir := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"} {
 		env = append(env, name+"="+cmp.Or(os.Getenv(name), filepath.Join(home, dir)))
 	}

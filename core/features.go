@@ -4,6 +4,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/aside"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/attempts"
 	"github.com/vtcode-go/vtcode/core/internal/feature/bridges"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/feature/commands"
@@ -41,6 +42,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/verify"
 	"github.com/vtcode-go/vtcode/core/internal/feature/web"
 	"github.com/vtcode-go/vtcode/core/internal/feature/webmcp"
+	"github.com/vtcode-go/vtcode/core/internal/feature/websearch"
 )
 
 const (
@@ -74,6 +76,8 @@ var features = []feature.Entry{
 	{Build: program.Feature, In: full | subagent | answer},
 	{Build: subagents.Feature, In: full},
 	{Build: web.Feature, In: full | subagent},
+	{Build: websearch.Feature, In: full},
+	{Build: attempts.Feature, In: full},
 	{Build: questions.Feature, In: full},
 	{Build: handoff.Feature, In: full},
 	{Build: todo.Feature, In: full},

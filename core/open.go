@@ -31,11 +31,19 @@ const Latest = setup.Latest
 // Run carries out one task in a session of its own. A task that ran but did
 // not succeed is no error: the result's ExitCode says so.
 func Run(ctx context.Context, o Options, task string) (event.SessionEnded, error) {
-	s, err := Open(ctx, o)
+	loaded, err := setup.Load(o)
 	if err != nil {
 		return event.SessionEnded{ExitCode: event.ExitError}, err
 	}
-	_, err = s.Run(ctx, Prompt{Text: task})
+	return runLoaded(ctx, loaded, event.UserMessage{Text: task})
+}
+
+func runLoaded(ctx context.Context, loaded *setup.Setup, task event.UserMessage) (event.SessionEnded, error) {
+	s, err := OpenLoaded(ctx, loaded)
+	if err != nil {
+		return event.SessionEnded{ExitCode: event.ExitError}, err
+	}
+	_, err = s.Run(ctx, Prompt{Text: task.Full(), Images: task.Images})
 	end, closeErr := s.Close()
 	if err != nil {
 		end.Subtype, end.ExitCode = event.SubtypeError, event.ExitError
@@ -75,7 +83,7 @@ func OpenLoaded(ctx context.Context, loaded *setup.Setup) (*Session, error) {
 	s.host = feature.NewHost(lifetime, place, feature.Env{Setup: *loaded, Model: model, Agent: startingAgent(loaded, place)}, features)
 	s.thread = eventlog.Thread(s.host)
 	s.owner = newOwner(s.host, s.exit)
-	s.host.Owner = s.owner
+	s.host.Owner, s.host.RunApart = s.owner, runLoaded
 	for _, note := range notes {
 		s.host.Record(event.Note{Text: note})
 	}

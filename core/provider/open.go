@@ -71,7 +71,11 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 	}
 	model.Chain = c.Settings.Agent.ResponseChaining
 	raw := connect(server, model)
-	return Model{repair.Wrap(markup.Wrap(raw)), raw, server, server.URL.Host}, notes, nil
+	opened := Model{Model: repair.Wrap(markup.Wrap(raw)), Compactor: raw, Closer: server, Host: server.URL.Host}
+	if model.Search.Tool != "" {
+		opened.Search = raw.Search
+	}
+	return opened, notes, nil
 }
 
 // A Model is one on a provider's server, with the markup in its text read and its calls mended.
@@ -82,6 +86,8 @@ type Model struct {
 	io.Closer
 	// Host is where requests go.
 	Host string
+	// Search puts a question to the provider's own search of the web. It is nil if there is none.
+	Search func(ctx context.Context, question string) (wire.Findings, error)
 }
 
 func connect(server *wire.Server, model wire.Config) *wire.Model {

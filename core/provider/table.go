@@ -18,7 +18,7 @@ const anthropicVersion = "2026-10-21"
 var builtIn = []Provider{{
 	Name: "openai", KeyVariable: "OPENAI_API_KEY", BaseURL: "https://api.openai.com/v1",
 	DefaultModel: defaultGPT, format: event.FormatResponses, images: true, searchesTools: true,
-	quirks: wire.Quirks{Freeform: true, Compacts: true},
+	quirks: wire.Quirks{Freeform: true, Compacts: true, Search: wire.WebSearch{Tool: `{"type":"web_search"}`, Price: 0.01}},
 	variables: vendorVariables{
 		address: "OPENAI_BASE_URL", headerLines: "OPENAI_CUSTOM_HEADERS",
 		headers: map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"},
@@ -26,7 +26,10 @@ var builtIn = []Provider{{
 }, {
 	Name: "anthropic", KeyVariable: "ANTHROPIC_API_KEY", BaseURL: "https://api.anthropic.com/v1",
 	DefaultModel: defaultClaude, format: event.FormatMessages, images: true, searchesTools: true,
-	quirks: wire.Quirks{Version: anthropicVersion, Compacts: true},
+	quirks: wire.Quirks{
+		Version: anthropicVersion, Compacts: true,
+		Search: wire.WebSearch{Tool: `{"type":"web_search_20250305","name":"web_search"}`, Price: 0.01},
+	},
 	variables: vendorVariables{
 		address: "ANTHROPIC_BASE_URL", toBaseURL: under("/v1"), model: "ANTHROPIC_MODEL",
 		otherKey: "ANTHROPIC_AUTH_TOKEN", otherKeyHeader: wire.BearerHeader,
@@ -35,7 +38,7 @@ var builtIn = []Provider{{
 }, {
 	Name: "gemini", KeyVariable: "GEMINI_API_KEY", BaseURL: "https://generativelanguage.googleapis.com/v1beta",
 	DefaultModel: defaultGemini, format: event.FormatGemini, images: true,
-	quirks:    wire.Quirks{FreeModel: "gemini-3.8-flash"},
+	quirks:    wire.Quirks{FreeModel: "gemini-3.8-flash", Search: wire.WebSearch{Tool: `{"googleSearch":{}}`, Price: 0.014}},
 	variables: vendorVariables{address: "GOOGLE_GEMINI_BASE_URL", toBaseURL: under("/v1beta"), otherKey: "GOOGLE_API_KEY"},
 }, {
 	Name: "deepseek", KeyVariable: "DEEPSEEK_API_KEY", BaseURL: "https://api.deepseek.com",
@@ -67,7 +70,8 @@ var builtIn = []Provider{{
 }, {
 	Name: "openrouter", KeyVariable: "OPENROUTER_API_KEY", BaseURL: "https://openrouter.ai/api/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat, reportsCost: true,
-	quirks: wire.Quirks{NestedEffort: true, CacheKey: true}, claudeCache: wire.Field{Name: "cache_control", JSON: `{"type":"ephemeral"}`},
+	quirks:      wire.Quirks{NestedEffort: true, CacheKey: true, Search: wire.WebSearch{Tool: `{"type":"openrouter:web_search"}`}},
+	claudeCache: wire.Field{Name: "cache_control", JSON: `{"type":"ephemeral"}`},
 }, {
 	Name: "vercel", KeyVariable: "AI_GATEWAY_API_KEY", BaseURL: "https://ai-gateway.vercel.sh/v1",
 	DefaultModel: "anthropic/claude-sonnet-5.5", format: event.FormatChat,

@@ -58,3 +58,13 @@ func Snapshots(s *Setup) []SessionCheckpoints { return rewind.Snapshots(s) }
 func Revert(ctx context.Context, s *Setup, session string, turn int, confirm func(RewindPreview, *Rewind) error) (restored []string, err error) {
 	return rewind.Revert(ctx, s, session, turn, confirm)
 }
+
+// ATIF returns a log in the Agent Trajectory Interchange Format.
+func ATIF(entries iter.Seq[event.Entry], version string) export.ATIF {
+	return export.ToATIF(entries, version)
+}
+
+// OpenResponses returns a log as the body of an Open Responses request.
+func OpenResponses(entries iter.Seq[event.Entry]) export.OpenResponses {
+	return export.ToOpenResponses(entries)
+}

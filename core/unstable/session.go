@@ -10,6 +10,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/feature/attempts"
 	"github.com/vtcode-go/vtcode/core/internal/feature/diffs"
 	"github.com/vtcode-go/vtcode/core/internal/feature/mcp"
 	"github.com/vtcode-go/vtcode/core/internal/feature/models"
@@ -124,4 +125,9 @@ func (s *Session) Expand(p core.Prompt) core.Prompt {
 		}
 	}
 	return p
+}
+
+// Attempts has the next message tried count times, with the models in turn if there are any.
+func (s *Session) Attempts(count int, models []string) error {
+	return attempts.Order(s.Host(), count, models)
 }

@@ -15,12 +15,16 @@ type execOptions struct {
 	json, noVerify bool
 	resume, schema string
 	verify, accept []string
+	// attempts is nil unless the flag is given.
+	attempts      *int
+	attemptModels []string
 	// sdk says that Codex's SDK is the caller.
 	sdk bool
 }
 
 func (p *program) execCommand() *cobra.Command {
 	var o execOptions
+	var attempts int
 	cmd := &cobra.Command{
 		Use:   "exec [PROMPT]",
 		Short: "Carry out a task unattended",
@@ -30,8 +34,15 @@ is none.
 
 Exit codes: 0 completed, 1 error, 2 usage, 3 blocked, 130 interrupted.`,
 		Args: cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, args []string) error { return p.exec(cmd.Context(), o, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("attempts") || o.attemptModels != nil {
+				o.attempts = &attempts
+			}
+			return p.exec(cmd.Context(), o, args)
+		},
 	}
+	cmd.Flags().IntVar(&attempts, "attempts", 0, "try the task `N` times in copies of the workspace, and apply the first that passes")
+	cmd.Flags().StringSliceVar(&o.attemptModels, "attempt-models", nil, "give the attempts these `MODELS` in turn, each as [PROVIDER:]MODEL")
 	flags := cmd.PersistentFlags()
 	flags.BoolVar(&o.json, "json", false, "print events on stdout, one JSON object a line")
 	p.flags.declareEvents(flags)
@@ -87,7 +98,7 @@ func (p *program) exec(ctx context.Context, o execOptions, args []string) (err e
 	if o.schema != "" && missing(o.schema) {
 		return usagef("--output-schema %s: there is no such file", o.schema)
 	}
-	return p.unattended(ctx, options, unstable.Output{JSON: o.json || o.sdk}, args, func(typed, piped string) string { return typed + "\n\n" + piped })
+	return p.unattended(ctx, options, o, unstable.Output{JSON: o.json || o.sdk}, args, func(typed, piped string) string { return typed + "\n\n" + piped })
 }
 
 func (p *program) askCommand() *cobra.Command {
@@ -102,11 +113,11 @@ func (p *program) askCommand() *cobra.Command {
 func (p *program) ask(ctx context.Context, args []string) error {
 	options := p.flags.options()
 	options.AnswerOnly = true
-	return p.unattended(ctx, options, unstable.Output{Stream: isTerminal(p.stdout)}, args, func(typed, piped string) string { return piped + "\n\n" + typed })
+	return p.unattended(ctx, options, execOptions{}, unstable.Output{Stream: isTerminal(p.stdout)}, args, func(typed, piped string) string { return piped + "\n\n" + typed })
 }
 
 // unattended runs one prompt in a session that nobody watches.
-func (p *program) unattended(ctx context.Context, o core.Options, out unstable.Output, args []string, arrange func(typed, piped string) string) error {
+func (p *program) unattended(ctx context.Context, o core.Options, task execOptions, out unstable.Output, args []string, arrange func(typed, piped string) string) error {
 	ctx, o.Outputs = p.interruptible(ctx), []*os.File{p.stdout, p.stderr}
 	setup, err := p.prepare(o)
 	if err != nil {
@@ -123,6 +134,12 @@ func (p *program) unattended(ctx context.Context, o core.Options, out unstable.O
 	}
 	if p.worktree.wanted {
 		defer p.nameSession(session)
+	}
+	if task.attempts != nil {
+		if err := session.Attempts(*task.attempts, task.attemptModels); err != nil {
+			_, _ = session.Close() // nothing has happened in it
+			return usageError{err}
+		}
 	}
 	p.phases.mark("dispatch_ready")
 	p.phases.print(p.stderr)

@@ -21,12 +21,15 @@ func (p *program) sessionsCommand() *cobra.Command {
 		RunE:  func(*cobra.Command, []string) error { return p.listSessions(asJSON) },
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as a JSON array")
-	cmd.AddCommand(&cobra.Command{
+	var format string
+	export := &cobra.Command{
 		Use:   "export ID",
-		Short: "Print a session as Markdown",
+		Short: "Print a session as Markdown or JSON",
 		Args:  cobra.ExactArgs(1),
-		RunE:  func(_ *cobra.Command, args []string) error { return p.exportSession(args[0]) },
-	}, &cobra.Command{
+		RunE:  func(_ *cobra.Command, args []string) error { return p.exportSession(args[0], format) },
+	}
+	export.Flags().StringVar(&format, "format", "markdown", "print this `FORMAT`: markdown, atif or open-responses")
+	cmd.AddCommand(export, &cobra.Command{
 		Use:   "delete ID",
 		Short: "Delete a session, with its spools, snapshots, plans and typed lines",
 		Args:  cobra.ExactArgs(1),
@@ -63,17 +66,31 @@ func (p *program) listSessions(asJSON bool) error {
 	})
 }
 
-func (p *program) exportSession(name string) error {
+func (p *program) exportSession(name, format string) error {
+	render, known := map[string]func(iter.Seq[event.Entry]) string{
+		"markdown":       unstable.Markdown,
+		"atif":           func(log iter.Seq[event.Entry]) string { return indented(unstable.ATIF(log, p.Version)) },
+		"open-responses": func(log iter.Seq[event.Entry]) string { return indented(unstable.OpenResponses(log)) },
+	}[format]
+	if !known {
+		return usagef("--format %q: use markdown, atif or open-responses", format)
+	}
 	setup, err := p.load()
 	if err != nil {
 		return err
 	}
 	var text string
-	if err := unstable.ArchiveOf(setup).Holding(name).Read(name, func(entries iter.Seq[event.Entry]) { text = unstable.Markdown(entries) }); err != nil {
+	if err := unstable.ArchiveOf(setup).Holding(name).Read(name, func(entries iter.Seq[event.Entry]) { text = render(entries) }); err != nil {
 		return err
 	}
 	_, err = io.WriteString(p.out, unstable.Printable(text))
 	return err
+}
+
+// indented returns an export as JSON.
+func indented[T any](export T) string {
+	data, _ := json.MarshalIndent(export, "", "  ") // what was read from JSON encodes
+	return string(data) + "\n"
 }
 
 func (p *program) deleteSession(name string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/confine"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/runloop"
@@ -41,6 +42,8 @@ type Host struct {
 	Hides func(path string) bool
 	// Screen masks the secrets in a text that is no call's result, and from then on everywhere.
 	Screen func(text string) string
+	// RunApart carries out a task in a new session, and closes that. A subagent has none.
+	RunApart func(context.Context, *setup.Setup, event.UserMessage) (event.SessionEnded, error)
 	// Loop is nil until every feature has been built.
 	Loop *runloop.Loop
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 // A StateDir is the folder that holds what vtcode keeps for one workspace.
@@ -53,3 +54,13 @@ func (d StateDir) Plans(session string) string { return d.Join("plans", session)
 
 // Memory returns the folder of the facts that outlive a session.
 func (d StateDir) Memory() string { return d.Join("memory") }
+
+// DataDir returns the folder for copies of projects. It is not in the state
+// folder, which commands can never write to.
+func (s *Setup) DataDir() string {
+	data := s.Options.Getenv("XDG_DATA_HOME")
+	if !filepath.IsAbs(data) {
+		data = filepath.Join(s.Sources.Dirs.Home, ".local", "share")
+	}
+	return tool.Workspace("").Resolve(filepath.Join(data, "vtcode"))
+}

@@ -122,3 +122,15 @@ func (s *Setup) OpenModelOf(ctx context.Context, agent config.Agent, effortRequi
 	borrowed := func(variable string) bool { _, from := s.Keys.Find(variable); return from == keys.Dotenv }
 	return provider.Open(ctx, provider.Choice{Settings: settings, EffortRequired: effortRequired, Key: s.findKey, Borrowed: borrowed})
 }
+
+// WithModel returns agent with the model that name gives, as [PROVIDER:]MODEL.
+func (s *Setup) WithModel(agent config.Agent, name string) config.Agent {
+	agent.DefaultModel = name
+	// A model's own ID can hold a colon, as in qwen3:8b.
+	if prefix, model, ok := strings.Cut(name, ":"); ok {
+		if p, err := s.Provider(prefix); err == nil {
+			agent.Provider, agent.DefaultModel = p.Name, model
+		}
+	}
+	return agent
+}

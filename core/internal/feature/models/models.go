@@ -130,13 +130,8 @@ func (m *Models) command(ctx context.Context, argument string) error {
 		return fmt.Errorf("the model is %s on %s; usage: /model [PROVIDER:]MODEL [EFFORT]", now.Model, now.Provider)
 	}
 	agent := env.Config.Settings.Agent
-	agent.Provider, agent.DefaultModel = now.Provider, words[0]
-	// A model's own ID can hold a colon, as in qwen3:8b.
-	if name, model, ok := strings.Cut(words[0], ":"); ok {
-		if p, err := env.Provider(name); err == nil {
-			agent.Provider, agent.DefaultModel = p.Name, model
-		}
-	}
+	agent.Provider = now.Provider
+	agent = env.WithModel(agent, words[0])
 	if len(words) == 2 {
 		agent.ReasoningEffort = strings.ToLower(words[1])
 	}

@@ -40,7 +40,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Changes:    tracker,
 		Explain:    h.Launcher.Explain,
 		Settings:   func() Settings { return settingsOf(h) },
-		SideCopy:   func() sidecopy.Config { return sideCopyOf(h) },
+		SideCopy:   func() sidecopy.Config { return SideCopyOf(h) },
 		Call:       func(ctx context.Context, call event.Call) event.Result { return h.Loop.Call(ctx, call) },
 	}
 	if files, ok := feature.Find[*filetools.Tools](h); ok {
@@ -96,7 +96,8 @@ func settingsOf(h *feature.Host) Settings {
 	}
 }
 
-func sideCopyOf(h *feature.Host) sidecopy.Config {
+// SideCopyOf returns how a copy of the project is confined. The caller says what to copy, and where.
+func SideCopyOf(h *feature.Host) sidecopy.Config {
 	env := h.Env()
 	c := sidecopy.Config{Sandbox: env.SandboxConfig(), Confined: env.Sandboxed(), Env: env.CommandEnv()}
 	if guard, ok := feature.Find[*permissions.Guard](h); ok {

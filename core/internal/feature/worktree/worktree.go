@@ -44,7 +44,7 @@ func New(ctx context.Context, s *setup.Setup, name string) (*Worktree, error) {
 	}
 	root, name := git.Root(s.Sources.Workspace), cmp.Or(name, store.NewID())
 	w := &Worktree{
-		Path: filepath.Join(worktreesDir(s), filepath.Base(root)+"-"+name), Branch: "vtcode/" + name,
+		Path: filepath.Join(s.DataDir(), "worktrees", filepath.Base(root)+"-"+name), Branch: "vtcode/" + name,
 		repo: git.Repo{Dir: root, Env: s.CommandEnv()},
 	}
 	for _, tree := range w.repo.Worktrees(ctx) {
@@ -74,15 +74,6 @@ func New(ctx context.Context, s *setup.Setup, name string) (*Worktree, error) {
 	}
 	w.start = w.head(ctx)
 	return w, nil
-}
-
-// worktreesDir is not in the state folder, which commands can never write to.
-func worktreesDir(s *setup.Setup) string {
-	data := s.Options.Getenv("XDG_DATA_HOME")
-	if !filepath.IsAbs(data) {
-		data = filepath.Join(s.Sources.Dirs.Home, ".local", "share")
-	}
-	return tool.Workspace("").Resolve(filepath.Join(data, "vtcode", "worktrees"))
 }
 
 // movedTo returns the setup of a new folder that stands in for the workspace.

@@ -97,6 +97,8 @@ const (
 type Quirks struct {
 	// Extra is an optional field for every request.
 	Extra Field
+	// Search is the provider's own search of the web.
+	Search WebSearch
 	// FreeModel is a model that a key with no billing may use.
 	FreeModel string
 	// TextTools means that the model learns of tools only from the system prompt.

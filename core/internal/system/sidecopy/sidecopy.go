@@ -165,8 +165,17 @@ func (p *project) mountOverlay(folder string) (*variant, error) {
 }
 
 func (p *project) makeCopy(ctx context.Context, folder string) (*variant, error) {
-	parent := filepath.Join(folder, "tree")
-	v := &variant{place: place{original: p.root, root: filepath.Join(parent, filepath.Base(p.root))}}
+	v, err := p.plainCopy(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	v.launcher, err = p.copyLauncher(filepath.Dir(v.root))
+	return v, err
+}
+
+// plainCopy returns a variant that has no launcher yet.
+func (p *project) plainCopy(ctx context.Context, folder string) (*variant, error) {
+	v := &variant{place: place{original: p.root, root: filepath.Join(folder, "tree", filepath.Base(p.root))}}
 	for _, entry := range p.env {
 		v.env = append(v.env, v.toCopy(entry))
 	}
@@ -178,11 +187,7 @@ func (p *project) makeCopy(ctx context.Context, folder string) (*variant, error)
 		return nil, err
 	}
 	defer top.Close()
-	if err := v.apply(top, p.changes); err != nil {
-		return nil, err
-	}
-	v.launcher, err = p.copyLauncher(parent)
-	return v, err
+	return v, v.apply(top, p.changes)
 }
 
 // copyLauncher returns a launcher that may write to dir. It confines commands

@@ -18,8 +18,7 @@ func (j *judgement) contact(e event.Effect) {
 	allowed := j.allow.find(func(r rule) bool { return r.host == e.Host }) != nil
 	reason := e.Host + " is on this machine or a private network"
 	if !hosts.Private(e.Host) {
-		allowed = j.allow.forHost(e.Host) != nil || j.allow.forCall(j.tool, e) != nil ||
-			j.Auto && !j.wary() && (j.Network || j.Sandbox == Off)
+		allowed = j.allow.forHost(e.Host) != nil || j.allow.forCall(j.tool, e) != nil || j.roams()
 		reason = "this contacts " + e.Host + " over the network"
 	}
 	if allowed {
@@ -31,6 +30,16 @@ func (j *judgement) contact(e event.Effect) {
 	}
 	j.propose(about, reason, grants)
 }
+
+// searchWeb judges a search by the model's provider, which passes the query on.
+func (j *judgement) searchWeb(e event.Effect) {
+	if j.allow.forCall(j.tool, e) == nil && !j.roams() {
+		j.propose(subjectOf(j.tool, e), "this searches the web through "+e.Host, []string{j.tool})
+	}
+}
+
+// roams reports whether the agent may use the web at large without asking.
+func (j *judgement) roams() bool { return j.Auto && !j.wary() && (j.Network || j.Sandbox == Off) }
 
 func (list rules) forHost(host string) *rule {
 	return list.find(func(r rule) bool { return r.host != "" && wildcard(r.host, host) })

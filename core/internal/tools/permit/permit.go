@@ -174,6 +174,8 @@ func (j *judgement) judge(e event.Effect) {
 	case e.Session != "": // waiting for a command or ending it adds nothing to starting it
 	case e.Command != "":
 		j.command(e)
+	case e.Host != "" && e.Search:
+		j.searchWeb(e)
 	case e.Host != "":
 		j.contact(e)
 	case e.Server != "", len(e.Reads)+len(e.Writes) == 0 && e.Class != event.Inspection:
