@@ -31,7 +31,7 @@ func (a agent) ours() bool { return a.bin == "" }
 
 func agents() []agent {
 	// Claude Code does not let root skip its permission checks, so it gets a rule.
-	allowBash := []string{"--allowedTools", "Bash", "--permission-mode", "dontAsk"}
+	allowBash := []string{"--allowedTools", "Bash,Edit", "--permission-mode", "dontAsk"}
 	return []agent{
 		vtcode("vtcode", "off"), vtcode("vtcode-sandbox", "workspace-write"),
 		codex("codex", "danger-full-access"), codex("codex-sandbox", "workspace-write"),

@@ -121,6 +121,20 @@ func (r *request) extends(last *request) bool {
 		cachedAlike(r.System, last.System) && cachedAlike(r.Instructions, last.Instructions) && cachedAlike(r.Tools, last.Tools)
 }
 
+// cachedBytes returns how much of r a provider would find in its cache after last.
+func (r *request) cachedBytes(last *request) int {
+	if last.size == 0 || !cachedAlike(r.System, last.System) || !cachedAlike(r.Instructions, last.Instructions) || !cachedAlike(r.Tools, last.Tools) {
+		return 0
+	}
+	cached, same := r.size, true
+	for i, message := range r.Messages {
+		if same = same && i < len(last.Messages) && cachedAlike(message, last.Messages[i]); !same {
+			cached -= len(message)
+		}
+	}
+	return cached
+}
+
 func cachedAlike(a, b json.RawMessage) bool {
 	return bytes.Equal(a, b) || reflect.DeepEqual(unmarked(lenient[any](a)), unmarked(lenient[any](b)))
 }

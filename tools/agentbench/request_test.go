@@ -60,3 +60,17 @@ func FuzzRequest(f *testing.F) {
 		}
 	})
 }
+
+func TestTheCacheEndsAtTheFirstChange(t *testing.T) {
+	parse := func(body string) *request { return parseRequest([]byte(body), time.Time{}) }
+	last := parse(`{"system":"a","messages":[1,22]}`)
+	for body, uncached := range map[string]int{
+		`{"system":"a","messages":[1,22,333]}`: 3,
+		`{"system":"a","messages":[7,22,333]}`: 6,
+		`{"system":"b","messages":[1,22,333]}`: 36,
+	} {
+		if got := len(body) - parse(body).cachedBytes(last); got != uncached {
+			t.Errorf("%s: %d bytes are not cached, want %d", body, got, uncached)
+		}
+	}
+}

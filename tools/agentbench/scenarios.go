@@ -20,7 +20,7 @@ func (s scenario) String() string { return s.name }
 func scenarios() []scenario {
 	return []scenario{
 		{"version", version}, {"oneshot", oneshot}, {"steps", steps}, {"writes", writes}, {"flood", flood},
-		{"parallel", parallel}, {"tui", idle}, {"render", render},
+		{"parallel", parallel}, {"tui", idle}, {"render", render}, {"bill", bill},
 	}
 }
 

@@ -17,6 +17,7 @@ const prompt, model = "Carry out the scripted benchmark task", "bench-model"
 type command struct {
 	line    string
 	accepts func(output string) bool
+	own     ownTool
 	// callID names the call whose result is awaited, if there is one.
 	callID, output string
 }
@@ -68,7 +69,7 @@ func (s *script) next(r *request) reply {
 	case len(s.turns) > 0:
 		s.current, s.turns = s.turns[0], s.turns[1:]
 		for _, c := range s.current {
-			calls = append(calls, c.call(shell, shell.shellArguments(c.line)))
+			calls = append(calls, c.start(tools, shell))
 		}
 	default:
 		s.over = true

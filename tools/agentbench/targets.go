@@ -44,6 +44,7 @@ var targets = []target{
 	{"render.cpu_ms", 0.5, ratio},
 	{"render.rss_mb", 0.2, ratio},
 	{"render.written_bytes", 400_000, absolute},
+	{"bill.priced_bytes", 1, ratio},
 }
 
 // realTargets hold in a repository with a real source tree.
