@@ -3,6 +3,7 @@
 #
 #   make bench PEERS=DIR                   use the peers in DIR, and install nothing
 #   make bench BENCH='-markdown -seed 7'   pass flags on
+#   make eval URL=BASE MODEL=ID            small tasks with a real model; see docs/evaluation.md
 #   make bench-real TREE=DIR               only the part in a real repository, made from DIR
 
 AGENTS = vtcode,vtcode-sandbox,codex,codex-sandbox,claude,crush,pi,opencode
@@ -16,7 +17,7 @@ conda_peers = crush=0.46.1 nodejs=22
 peers_folder = $(abspath $(patsubst ~/%,$(HOME)/%,$(PEERS)))
 agentbench = PATH="$(peers_folder)/conda/bin:$$PATH" go run ./tools/agentbench -vtcode bin/vtcode -peers "$(peers_folder)" -agents $(AGENTS)
 
-.PHONY: bench bench-real bench-peers
+.PHONY: eval bench bench-real bench-peers
 
 bench: bench-real
 	$(agentbench) $(BENCH)
@@ -24,9 +25,14 @@ bench: bench-real
 bench-real: build
 	$(agentbench) -tree "$(TREE)" -only oneshot,writes $(BENCH)
 
+eval: AGENTS = vtcode,pi,codex
+eval: build
+	$(if $(and $(URL),$(MODEL)),,$(error give the endpoint and the model: make eval URL=http://localhost:8080/v1 MODEL=ID))
+	$(agentbench) -eval "$(URL)" -model "$(MODEL)" $(BENCH)
+
 ifndef PEERS
 PEERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vtcode-bench
-bench-real: bench-peers
+bench-real eval: bench-peers
 endif
 
 # The file "installed" lists the versions, so a new pin or a broken install is redone.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,12 +21,18 @@ type bench struct {
 	work    *workload
 	server  *server
 	scratch string
+	// meter is set for an evaluation, and is then what the server serves.
+	meter *meter
 }
 
 func newBench(o options) (*bench, error) {
 	scratch, err := os.MkdirTemp("", "agentbench")
 	if err != nil {
 		return nil, err
+	}
+	if o.eval != "" {
+		m := newMeter(os.Getenv(relayVariable))
+		return &bench{options: o, server: &server{Server: httptest.NewServer(m)}, meter: m, scratch: scratch}, nil
 	}
 	return &bench{options: o, work: newWorkload(o.seed), server: startServer(), scratch: scratch}, nil
 }
@@ -105,7 +112,7 @@ func (b *bench) setUp(ctx context.Context, a agent) (*subject, error) {
 	}
 	dir := filepath.Join(b.scratch, a.name)
 	home, repo, tmp := filepath.Join(dir, "home"), filepath.Join(dir, "repo"), filepath.Join(dir, "tmp")
-	fill := strings.NewReplacer("{url}", b.server.URL, "{home}", home, "{repo}", repo, "{model}", model, "{api}", b.api).Replace
+	fill := strings.NewReplacer("{url}", b.server.URL, "{home}", home, "{repo}", repo, "{model}", cmp.Or(b.model, model), "{api}", b.api).Replace
 	s := &subject{bench: b, agent: a, path: path, dir: dir, repo: repo}
 	for _, variable := range slices.Concat(a.env, []string{
 		"HOME=" + home, "XDG_CONFIG_HOME=" + home + "/.config", "PWD=" + repo, "TMPDIR=" + tmp,

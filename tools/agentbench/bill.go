@@ -96,9 +96,9 @@ func (b bug) plant(goRoot, module string) ([]turn, error) {
 	return []turn{
 		{goCommand(goRoot, runTest, "FAIL")},
 		{searchFor(b.test, folder, testStart)},
-		{readLines(testFile, testLine, 60, testStart)},
+		{readLines(testFile, testLine-1, 60, testStart)},
 		{searchFor(b.function, folder, b.file)},
-		{readLines(file, 0, 0, b.wrong)},
+		{readLines(file, max(bugLine-100, 2), 200, b.wrong)}, // one peer would cut a whole file short
 		{searchFor(b.related, folder, b.file)},
 		{editLine(file, brokenText, oldText)},
 		{readLines(file, bugLine-10, 20, b.right)},

@@ -4,6 +4,8 @@
 //
 //	agentbench -vtcode FILE [-peers DIR] [-agents NAME,...] [-only SCENARIO,...] [-tree DIR] [-markdown | -json]
 //
+// With -eval it has them try small tasks with a real model instead.
+//
 // It works in a network namespace that has only loopback. An agent gets a cleared
 // environment, a dummy key, and a scratch home and repository that unmeasured
 // launches warm up. Whatever a run leaves behind is ended.
@@ -34,6 +36,8 @@ type options struct {
 	agents, only         string
 	vtcode, api, peers   string
 	tree                 string
+	eval, model          string
+	tasks                int
 	runs                 int
 	seed                 uint64
 	timeout              time.Duration
@@ -54,17 +58,35 @@ func main() {
 	flag.BoolVar(&o.json, "json", false, `print {"agent":{"scenario.metric":number}} in place of the table`)
 	flag.BoolVar(&o.markdown, "markdown", false, "print the table as Markdown")
 	flag.BoolVar(&o.keep, "keep", false, "keep the scratch folder, which holds each agent's output")
+	flag.StringVar(&o.eval, "eval", "", "in place of the scenarios, try the tasks with the model at this base `URL`, whose key is $EVAL_API_KEY")
+	flag.StringVar(&o.model, "model", model, "the `ID` of that model")
+	flag.IntVar(&o.tasks, "tasks", len(tasks()), "how many of the tasks to try")
 	flag.Parse()
 	log.SetFlags(0)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	status, err := isolated(ctx, func() (int, error) { return o.run(ctx, os.Stdout) })
+	status, err := o.runIsolated(ctx)
 	stop()
 	if err != nil {
 		log.Print("agentbench: ", err)
 		status = max(status, exitBroken)
 	}
 	os.Exit(status)
+}
+
+// runIsolated calls run with no network but the way to the model of an evaluation.
+func (o options) runIsolated(ctx context.Context) (int, error) {
+	if o.eval != "" && os.Getenv(relayVariable) == "" {
+		socket, stop, err := startRelay(o.eval, os.Getenv("EVAL_API_KEY"))
+		if err != nil {
+			return 0, err
+		}
+		defer stop()
+		if err := errors.Join(os.Setenv(relayVariable, socket), os.Unsetenv("EVAL_API_KEY")); err != nil {
+			return 0, err
+		}
+	}
+	return isolated(ctx, func() (int, error) { return o.run(ctx, os.Stdout) })
 }
 
 func (o options) run(ctx context.Context, stdout io.Writer) (status int, err error) {
@@ -77,11 +99,17 @@ func (o options) run(ctx context.Context, stdout io.Writer) (status int, err err
 	if o.runs < 1 || o.timeout <= 0 || o.json && o.markdown {
 		return 0, errors.New("give -runs and -timeout above 0, and only one of -json and -markdown")
 	}
+	if o.eval != "" && (o.tasks < 1 || o.json) {
+		return 0, errors.New("give -eval with -tasks above 0, and without -json")
+	}
 	b, err := newBench(o)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, b.close()) }()
+	if o.eval != "" {
+		return 0, b.evaluate(ctx, chosenAgents, stdout)
+	}
 	r, err := b.measure(ctx, chosenAgents, chosenScenarios)
 	if err != nil {
 		return 0, err

@@ -44,17 +44,11 @@ func searchFor(word, folder, want string) *command {
 	}}
 }
 
-// readLines reads count lines from the line first, or with no count the whole file.
 func readLines(path string, first, count int, want string) *command {
-	c := &command{line: "cat " + path, accepts: holding(want), own: ownTool{
+	return &command{line: fmt.Sprintf("sed -n '%d,%dp' %s", first, first+count-1, path), accepts: holding(want), own: ownTool{
 		[]string{"read_file", "Read", "read", "view"},
-		map[string]any{"path": path, "file_path": path, "filePath": path},
+		map[string]any{"path": path, "file_path": path, "filePath": path, "offset": first, "limit": count},
 	}}
-	if count > 0 {
-		c.line = fmt.Sprintf("sed -n '%d,%dp' %s", first, first+count-1, path)
-		c.own.arguments["offset"], c.own.arguments["limit"] = first-1, count // some agents count from 0
-	}
-	return c
 }
 
 // editLine takes any result, since the steps after it show whether it worked.

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// Each task is a prompt, the files of a project, a hidden test and a solution for lib.py.
+//
+//go:embed tasks
+var taskFiles embed.FS
+
+type task struct {
+	name, prompt     string
+	files            map[string]string
+	hidden, solution string
+}
+
+func tasks() (all []task) {
+	names, _ := fs.Glob(taskFiles, "tasks/*.txtar") // what is embedded can be read
+	for _, name := range names {
+		data, _ := taskFiles.ReadFile(name)
+		archive := txtar.Parse(data)
+		t := task{
+			name: strings.TrimSuffix(path.Base(name), ".txtar"), prompt: "In lib.py: " + strings.TrimSpace(string(archive.Comment)),
+			files: map[string]string{"Makefile": "test:\n\tpython3 -B test_lib.py\n"},
+		}
+		for _, file := range archive.Files {
+			switch file.Name {
+			case "hidden":
+				t.hidden = string(file.Data)
+			case "solution":
+				t.solution = string(file.Data)
+			default:
+				t.files[file.Name] = string(file.Data)
+			}
+		}
+		all = append(all, t)
+	}
+	return all
+}
+
+// A tally is how one agent did. A false success is an exit code of 0 for an unsolved task.
+type tally struct {
+	tried, solved, falseSuccesses int
+	traffic
+}
+
+// evaluate has each agent try the tasks with a real model, and prints how they did.
+func (b *bench) evaluate(ctx context.Context, agents []agent, stdout io.Writer) error {
+	all := tasks()
+	tallies := make([]tally, len(agents))
+	for _, t := range all[:min(len(all), b.tasks)] {
+		for i, a := range agents {
+			solved, succeeded, err := b.try(ctx, a, t)
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", a, t.name, err)
+			}
+			used := b.meter.take()
+			log.Printf("%s %s: solved %v, exited 0 %v, %d requests", a, t.name, solved, succeeded, used.requests)
+			tallies[i].tried++
+			tallies[i].add(used)
+			if solved {
+				tallies[i].solved++
+			} else if succeeded {
+				tallies[i].falseSuccesses++
+			}
+		}
+	}
+	rows := [][]string{{"agent", "solved", "95% interval", "false successes", "requests", "refused", "tokens in", "tokens out"}}
+	for i, t := range tallies {
+		low, high := wilson(t.solved, t.tried)
+		rows = append(rows, []string{
+			agents[i].name, fmt.Sprintf("%d/%d", t.solved, t.tried), fmt.Sprintf("%.0f-%.0f%%", 100*low, 100*high),
+			strconv.Itoa(t.falseSuccesses), strconv.Itoa(t.requests), strconv.Itoa(t.refused), strconv.Itoa(t.input), strconv.Itoa(t.output),
+		})
+	}
+	if b.markdown {
+		return writeMarkdown(stdout, rows)
+	}
+	return writeText(stdout, rows)
+}
+
+// try runs one task in a new home and repository.
+func (b *bench) try(ctx context.Context, a agent, t task) (solved, succeeded bool, err error) {
+	own := *b
+	own.work, own.scratch = &workload{files: t.files}, filepath.Join(b.scratch, t.name)
+	a.env = append(slices.Clip(a.env), "ANTHROPIC_MODEL={model}")
+	s, err := own.setUp(ctx, a)
+	if err != nil {
+		return false, false, err
+	}
+	_, runErr := s.launch(ctx, "eval", slices.Concat(s.headless, []string{t.prompt})...)
+	if ctx.Err() != nil {
+		return false, false, context.Cause(ctx)
+	}
+	solved = s.passes(ctx, t)
+	if !b.keep {
+		err = os.RemoveAll(s.dir)
+	}
+	return solved, runErr == nil, err
+}
+
+// passes runs the hidden test, which has to reach its end.
+func (s *subject) passes(ctx context.Context, t task) bool {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	mark := newID()
+	out, err := s.command(ctx, "python3", "-B", "-c", t.hidden+"print('"+mark+"')").Output()
+	return err == nil && strings.Contains(string(out), mark)
+}
+
+// wilson returns the Wilson score interval of a success rate, at 95%.
+func wilson(successes, trials int) (low, high float64) {
+	const z = 1.96
+	n := float64(trials)
+	rate := float64(successes) / n
+	centre, spread := rate+z*z/(2*n), z*math.Sqrt(rate*(1-rate)/n+z*z/(4*n*n))
+	return max(0, centre-spread) / (1 + z*z/n), (centre + spread) / (1 + z*z/n)
+}
