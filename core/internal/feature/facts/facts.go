@@ -62,14 +62,14 @@ func (t *teller) Observe(r event.Record) {
 	}
 }
 
-// addFacts puts before the message all that is known without starting a program.
+// addFacts puts after the message all that is known without starting a program.
 func (t *teller) addFacts(ctx context.Context, opening []event.Record) []event.Record {
 	env := t.host.Env()
-	at := slices.IndexFunc(opening, func(r event.Record) bool {
+	hasMessage := slices.ContainsFunc(opening, func(r event.Record) bool {
 		_, isMessage := r.(event.UserMessage)
 		return isMessage
 	})
-	if at < 0 || !env.Config.Settings.Context.StartingFacts {
+	if !hasMessage || !env.Config.Settings.Context.StartingFacts {
 		return opening
 	}
 	text := prompts.Text("facts_date", time.Now().Format(time.DateOnly)) + "\n"
@@ -83,7 +83,7 @@ func (t *teller) addFacts(ctx context.Context, opening []event.Record) []event.R
 	if branch != "" {
 		t.host.Go(t.askGit)
 	}
-	return slices.Insert(slices.Clone(opening), at, event.Record(event.Notice{Rule: startRule, Text: text + t.tree(ctx), Advice: true}))
+	return append(slices.Clip(opening), event.Notice{Rule: startRule, Text: text + t.tree(ctx), Advice: true})
 }
 
 // branchOf returns the branch or commit that is checked out, or "" outside a repository.

@@ -188,7 +188,7 @@ func TestAPromptCarriesResourcesAndImages(t *testing.T) {
 		acp.ImageBlock(base64.StdEncoding.EncodeToString(picture.Bytes()), "image/jpeg"))
 	e.must(err)
 	got := e.model.Requests()[0].Messages[0]
-	if !strings.HasSuffix(got.Text, "!compare a b.md with c.md#L2\n\n<file path=\"c.md#L2\">\nsee @.env\n</file>") || len(got.Images) != 1 || got.Images[0].MediaType != "image/png" {
+	if !strings.HasPrefix(got.Text, "!compare a b.md with c.md#L2\n\n<file path=\"c.md#L2\">\nsee @.env\n</file>") || len(got.Images) != 1 || got.Images[0].MediaType != "image/png" {
 		t.Errorf("the model was sent %+v", got)
 	}
 	for problem, block := range map[string]acp.ContentBlock{
