@@ -24,17 +24,18 @@ class ThisMachine:
         shutil.copyfile(source, target)
 
     async def exec(self, command: str, env: dict[str, str] | None = None, **_: object) -> ExecResult:
-        done = subprocess.run(["bash", "-c", command], env=os.environ | (env or {}), capture_output=True, text=True, check=False)
+        argv, variables = ["bash", "-c", command], os.environ | (env or {})
+        done = await asyncio.to_thread(lambda: subprocess.run(argv, env=variables, capture_output=True, text=True, check=False))
         return ExecResult(stdout=done.stdout, stderr=done.stderr, return_code=done.returncode)
 
 
-async def main(logs: Path) -> None:
+def main(logs: Path) -> None:
     os.environ["VTCODE_BIN"] = sys.argv[1]
     agent = Vtcode(logs_dir=logs, model_name="openai/gpt-5", environment_logs_dir=PurePosixPath(logs))
     agent.installed = str(logs / "vtcode")
     machine, context = cast(BaseEnvironment, ThisMachine()), AgentContext()
-    await agent.install(machine)
-    await agent.run("-it's $broken", machine, context)
+    asyncio.run(agent.install(machine))
+    asyncio.run(agent.run("-it's $broken", machine, context))
     agent.populate_context_post_run(context)
     trajectory = Trajectory.model_validate_json((logs / "trajectory.json").read_text())
     print("asked:", *(step.message for step in trajectory.steps if step.source == "user"))
@@ -46,4 +47,4 @@ async def main(logs: Path) -> None:
 
 
 with tempfile.TemporaryDirectory() as folder:
-    asyncio.run(main(Path(folder)))
+    main(Path(folder))
