@@ -11,6 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/compact"
 	"github.com/vtcode-go/vtcode/core/internal/feature/eventlog"
 	"github.com/vtcode-go/vtcode/core/internal/feature/facts"
+	"github.com/vtcode-go/vtcode/core/internal/feature/fallback"
 	"github.com/vtcode-go/vtcode/core/internal/feature/filetools"
 	"github.com/vtcode-go/vtcode/core/internal/feature/guard"
 	"github.com/vtcode-go/vtcode/core/internal/feature/handoff"
@@ -92,6 +93,7 @@ var features = []feature.Entry{
 	{Build: permissions.Feature, In: full | subagent},
 	{Build: network.Feature, In: full | subagent},
 	{Build: secrets.Feature, In: full | subagent | answer}, // innermost, so that no other feature sees a secret in a result
+	{Build: fallback.Feature, In: full | subagent | answer},
 	{Build: eventlog.Feature, In: full | answer},
 	{Build: settings.Feature, In: full | answer},
 	{Build: models.Feature, In: full | answer},

@@ -19,6 +19,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
@@ -93,6 +94,31 @@ func TestManyMCPToolsCostLittleAndStayLoadedAfterAResume(t *testing.T) {
 	}
 	if n := len(only[event.SegmentStarted](all)); n != 2 {
 		t.Errorf("there are %d segments", n)
+	}
+}
+
+// searching is a model whose provider searches tools itself.
+type searching struct{ llm.Model }
+
+func (s searching) Info() llm.Info {
+	info := s.Model.Info()
+	info.SearchesTools = true
+	return info
+}
+
+func TestWithAHostedSearchUsingAnMCPToolKeepsThePrefix(t *testing.T) {
+	b := newBench(t, call("mcp__s__tool15"), agenttest.Say("done"))
+	b.options.Model = searching{b.model}
+	b.withMCP(mcpServer(20)).set("permissions.allow=mcp__s__*").say("go")
+	_, records := b.close()
+	segments := only[event.SegmentStarted](records)
+	if len(segments) != 1 || only[event.CallFinished](records)[0].Result.Failed() {
+		t.Fatalf("got %d segments and %+v", len(segments), only[event.CallFinished](records))
+	}
+	for _, spec := range segments[0].Tools {
+		if spec.Deferred != strings.HasPrefix(spec.Name, "mcp__s__") || spec.Name == "search_tools" {
+			t.Errorf("%s is offered with Deferred %t", spec.Name, spec.Deferred)
+		}
 	}
 }
 

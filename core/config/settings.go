@@ -44,7 +44,9 @@ type Agent struct {
 	Provider              string           `toml:"provider" workspace:"approve" doc:"A built-in or custom provider. Unset, the first built-in one whose key is found."`
 	DefaultModel          string           `toml:"default_model" workspace:"approve" doc:"The model's ID. Unset, the provider's default."`
 	ReasoningEffort       string           `toml:"reasoning_effort" oneof:"none minimal low medium high xhigh max" workspace:"approve" doc:"How hard the model reasons. Unset, the level recommended for the model."`
-	MaxTaskRetries        int              `toml:"max_task_retries" default:"5" min:"0" max:"100" workspace:"lower" doc:"How often a request is retried after a transient failure."`
+	MaxTaskRetries        int              `toml:"max_task_retries" default:"5" min:"0" max:"100" workspace:"lower" doc:"How often a request is retried after a transient failure. With 0, an outage is not waited out either."`
+	MaxOutageWaitSecs     int              `toml:"max_outage_wait_secs" default:"3600" min:"0" max:"604800" workspace:"lower" doc:"How long a request waits for a provider that is overloaded, rate limited or out of reach."`
+	FallbackModel         string           `toml:"fallback_model" workspace:"approve" doc:"The model that takes over when the one in use cannot be had, as MODEL, PROVIDER or PROVIDER:MODEL."`
 	CredentialStorageMode string           `toml:"credential_storage_mode" default:"auto" oneof:"auto keyring file" doc:"Where keys are saved. With auto, the system keyring if there is one, else a private file."`
 	ResponseChaining      bool             `toml:"response_chaining" default:"false" doc:"Whether the Responses format stores replies at the provider and sends only what is new."`
 	Checkpointing         Checkpointing    `toml:"checkpointing" workspace:"approve" doc:"Snapshots of the workspace, for rewinding."`
@@ -99,6 +101,7 @@ type Continuation struct {
 // Tools bounds the calls of one turn.
 type Tools struct {
 	ClientToolSearch                      bool   `toml:"client_tool_search" default:"true" doc:"Whether MCP tools, once there are 15 or more, are left out of requests until the model searches for them."`
+	HostedToolSearch                      bool   `toml:"hosted_tool_search" default:"true" doc:"Whether that search is the provider's own where it has one, which keeps the cache."`
 	Editor                                Editor `toml:"editor" doc:"The editor that opens files and drafts."`
 	MaxToolLoops                          int    `toml:"max_tool_loops" default:"1000" min:"0" max:"100000000" zero:"unlimited" workspace:"lower" doc:"How many batches of calls a turn may have."`
 	MaxConsecutiveBlockedToolCallsPerTurn int    `toml:"max_consecutive_blocked_tool_calls_per_turn" default:"8" min:"0" max:"100000" zero:"unlimited" workspace:"lower" doc:"How many batches in a row may have calls that are refused or invalid."`

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -124,6 +125,14 @@ type AttemptFailed struct {
 	Attempt int           `json:"attempt"`
 	Retries int           `json:"retries"`
 	Wait    time.Duration `json:"wait_ns"`
+}
+
+// Count numbers the retry, as in "3 of 5". Those of an outage go on past Retries.
+func (a AttemptFailed) Count() string {
+	if a.Attempt > a.Retries {
+		return strconv.Itoa(a.Attempt)
+	}
+	return fmt.Sprintf("%d of %d", a.Attempt, a.Retries)
 }
 
 // ReasoningDropped says that the provider refused the stored reasoning, which

@@ -31,8 +31,8 @@ func (c *Choice) provider() (p *Provider, sign string, err error) {
 		return nil, "", fmt.Errorf("unknown provider %q: set --provider to one of %s", name, names(list))
 	}
 	// Code that goes to the user's own server or gateway never leaves it unasked.
-	if p = &list[i]; c.AnyProvider && !p.serves(model) && p.custom == nil && !p.Local && p.cloud == nil && !p.moved() {
-		if other, sign, err := c.detect(list[:len(builtIn)]); err == nil && other.serves(model) && !c.borrowed(sign) {
+	if p = &list[i]; c.AnyProvider && !p.Serves(model) && p.custom == nil && !p.Local && p.cloud == nil && !p.moved() {
+		if other, sign, err := c.detect(list[:len(builtIn)]); err == nil && other.Serves(model) && !c.borrowed(sign) {
 			return other, sign, nil
 		}
 	}
@@ -56,7 +56,7 @@ func (c *Choice) detect(list []Provider) (*Provider, string, error) {
 			continue
 		}
 		rank := 0
-		if model != "" && !p.serves(model) {
+		if model != "" && !p.Serves(model) {
 			rank += 2
 		}
 		if c.borrowed(p.KeyVariable) {

@@ -69,8 +69,8 @@ func (p *Provider) lists(id string) bool {
 	return ok || slices.Contains(p.listed, id) || p.custom != nil && id == p.DefaultModel
 }
 
-// serves reports whether the provider is known to have a model, which may be named in short.
-func (p *Provider) serves(name string) bool {
+// Serves reports whether the provider is known to have a model, which may be named in short.
+func (p Provider) Serves(name string) bool {
 	if p.lists(name) {
 		return true
 	}

@@ -3,7 +3,6 @@ package runloop
 import (
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -18,14 +17,6 @@ func TestEveryFailureHasAShortDiagnosis(t *testing.T) {
 		got := diagnose(long, event.Result{Status: status, Output: "seen " + long})
 		if !strings.Contains(got, want) || strings.Contains(got, "seen") != (want != "") || utf8.RuneCountInString(got) > 300 {
 			t.Errorf("%s: got %q", status, got)
-		}
-	}
-}
-
-func TestWaitsDoubleUpToACapUnlessTheProviderNamesOne(t *testing.T) {
-	for attempt, most := range map[int]time.Duration{1: 500 * time.Millisecond, 3: 2 * time.Second, 100: 30 * time.Second} {
-		if got := backoff(attempt, 0); got > most || got < most*3/4 || backoff(attempt, 45*time.Second) != 45*time.Second {
-			t.Errorf("attempt %d waits %v", attempt, got)
 		}
 	}
 }

@@ -44,6 +44,8 @@ type Output struct {
 	// policies have their say as after any batch. If own is nil, the call is to
 	// one of the loop's tools. Unless goOn is set, the step must return at once.
 	Call func(ctx context.Context, reply event.Reply, own *OwnCall) (result event.Result, goOn bool)
+	// HasFallback says that another model can take over, so an outage is not waited out.
+	HasFallback bool
 }
 
 // An OwnCall is one that a runtime runs itself. Its Run lets the call go ahead
@@ -94,6 +96,8 @@ type Loop struct {
 	abort    atomic.Pointer[context.CancelCauseFunc] // ends the current run
 	// approving is held from a request to its answer, as subagents ask too.
 	approving chan struct{}
+	// offered are the tools that the model has been told of.
+	offered []event.ToolSpec
 }
 
 // New returns a loop that carries on from whatever the log holds. The other folds
@@ -286,6 +290,9 @@ func (l *Loop) catchUp() {
 }
 
 func (l *Loop) observe(r event.Record) {
+	if segment, ok := r.(event.SegmentStarted); ok {
+		l.offered = segment.Tools
+	}
 	for _, o := range l.Observers {
 		o.Observe(r)
 	}

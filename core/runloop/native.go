@@ -4,22 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	mathrand "math/rand/v2"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/compaction"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/llm"
-)
-
-// The waits between attempts double from firstWait up to longestWait. A
-// provider that asks for more than longestRetryAfter ends the turn instead.
-const (
-	firstWait         = 500 * time.Millisecond
-	longestWait       = 30 * time.Second
-	longestRetryAfter = time.Minute
 )
 
 // RequestConfig is what the next request is made with.
@@ -29,6 +19,8 @@ type RequestConfig struct {
 	Tools  []event.ToolSpec
 	// Retries is how often a request that failed transiently is sent again.
 	Retries int
+	// OutageWait is how long a provider that is unavailable is waited for.
+	OutageWait time.Duration
 }
 
 // Native is the [Runtime] that talks to a model directly.
@@ -82,10 +74,10 @@ func (n *Native) Step(ctx context.Context, out Output) (event.Reply, error) {
 		reply, err = config.Model.Stream(ctx, req, out.Emit)
 		return err
 	}
-	err := retry(ctx, out, config.Retries, attempt)
+	err := config.retry(ctx, out, attempt)
 	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Fault == llm.StaleReasoning {
 		out.Record(event.ReasoningDropped{})
-		err = retry(ctx, out, config.Retries, attempt)
+		err = config.retry(ctx, out, attempt)
 	}
 	if err != nil {
 		return event.Reply{}, err
@@ -98,39 +90,8 @@ func (n *Native) Compact(ctx context.Context, out Output, why event.Compacting, 
 	config, fill := n.enter(out)
 	return n.conversation.Compact(ctx, compaction.Order{
 		Compacting: why, Config: with, Size: fill, Record: out.Record,
-		Retry: func(attempt func() error) error { return retry(ctx, out, config.Retries, attempt) },
+		Retry: func(attempt func() error) error { return config.retry(ctx, out, attempt) },
 	})
-}
-
-// retry is the only place that sends a request again after a transient failure.
-func retry(ctx context.Context, out Output, retries int, try func() error) error {
-	for attempt := 1; ctx.Err() == nil; attempt++ {
-		err := try()
-		failure, ok := errors.AsType[*llm.Error](err)
-		switch {
-		case !ok || ctx.Err() != nil || failure.Fault != llm.Transient:
-			return err
-		case failure.RetryAfter > longestRetryAfter:
-			return &llm.Error{Message: fmt.Sprintf("%v; it asks to wait %v, so try again then", err, failure.RetryAfter.Round(time.Second))}
-		case attempt > retries:
-			return fmt.Errorf("%w (attempts: %d)", err, attempt)
-		}
-		wait := backoff(attempt, failure.RetryAfter)
-		out.Record(event.AttemptFailed{Cause: err.Error(), Attempt: attempt, Retries: retries, Wait: wait})
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-	}
-	return context.Cause(ctx)
-}
-
-func backoff(attempt int, asked time.Duration) time.Duration {
-	if asked > 0 {
-		return asked
-	}
-	wait := min(firstWait<<min(attempt-1, 10), longestWait)
-	return wait - mathrand.N(wait/4)
 }
 
 // complete fills in what a model leaves to its caller. Calls that are alike in

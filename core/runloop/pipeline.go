@@ -137,7 +137,7 @@ func (l *Loop) classify(j *job) {
 	l.catchUp()
 	t := l.FindTool(j.call.Name)
 	if t == nil {
-		j.refuse(event.StatusNoTool, prompts.Text("unknown_tool", j.call.Name))
+		j.refuse(event.StatusNoTool, prompts.Text("unknown_tool", j.call.Name, l.offeredNames()))
 		return
 	}
 	args := json.RawMessage(cmp.Or(strings.TrimSpace(j.call.Args), "{}"))
@@ -150,6 +150,18 @@ func (l *Loop) classify(j *job) {
 	if err != nil {
 		j.refusal = new(tool.Failure(err))
 	}
+}
+
+func (l *Loop) offeredNames() string {
+	const most = 20 // The built-in tools come first.
+	var names []string
+	for _, spec := range l.offered[:min(len(l.offered), most)] {
+		names = append(names, spec.Name)
+	}
+	if len(names) != len(l.offered) || len(names) == 0 {
+		names = append(names, "the others on offer")
+	}
+	return strings.Join(names, ", ")
 }
 
 // admit puts the call to the policies and, if they say so, to the user.

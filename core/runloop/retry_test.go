@@ -13,16 +13,16 @@ import (
 )
 
 // waitsFor returns the waits that a request which always fails is said to be given.
-func waitsFor(ctx context.Context, retries int, failure llm.Error) (waits []time.Duration, err error) {
+func waitsFor(ctx context.Context, c RequestConfig, failure llm.Error) (waits []time.Duration, err error) {
 	out := Output{Record: func(r ...event.Record) { waits = append(waits, r[0].(event.AttemptFailed).Wait) }}
-	err = retry(ctx, out, retries, func() error { return &failure })
+	err = c.retry(ctx, out, func() error { return &failure })
 	return waits, err
 }
 
 func TestRetriesBackOffWithJitterUpToACap(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		due := time.Now()
-		waits, err := waitsFor(t.Context(), 100, llm.Error{Fault: llm.Transient})
+		waits, err := waitsFor(t.Context(), RequestConfig{Retries: 100}, llm.Error{Fault: llm.Transient})
 		most := 500 * time.Millisecond
 		for i, wait := range waits {
 			if wait > most || wait < most*3/4 {
@@ -39,16 +39,45 @@ func TestRetriesBackOffWithJitterUpToACap(t *testing.T) {
 func TestAWaitThatIsAskedForIsKeptUpToAMinuteUnlessCancelled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for asked, want := range map[time.Duration][]time.Duration{time.Minute: {time.Minute}, 61 * time.Second: nil} {
-			if waits, _ := waitsFor(t.Context(), 1, llm.Error{Fault: llm.Transient, RetryAfter: asked}); !slices.Equal(waits, want) {
+			if waits, _ := waitsFor(t.Context(), RequestConfig{Retries: 1}, llm.Error{Fault: llm.Transient, RetryAfter: asked}); !slices.Equal(waits, want) {
 				t.Errorf("asked for %v, it waited %v", asked, waits)
 			}
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		start := time.Now()
-		_, err := waitsFor(ctx, 1, llm.Error{Fault: llm.Transient, RetryAfter: time.Minute})
+		_, err := waitsFor(ctx, RequestConfig{Retries: 1}, llm.Error{Fault: llm.Transient, RetryAfter: time.Minute})
 		if !errors.Is(err, ctx.Err()) || time.Since(start) != time.Second {
 			t.Errorf("got %v after %v on the fake clock", err, time.Since(start))
+		}
+	})
+}
+
+func TestOnlyAnOutageIsWaitedOutAndOnlyForSoLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		patient := RequestConfig{Retries: 2, OutageWait: time.Hour}
+		outage := func(asked time.Duration) llm.Error {
+			return llm.Error{Fault: llm.Transient, Unavailable: true, RetryAfter: asked}
+		}
+		for _, test := range []struct {
+			config      RequestConfig
+			failure     llm.Error
+			least, most time.Duration
+		}{
+			{patient, outage(0), time.Hour, time.Hour},
+			{patient, outage(time.Millisecond), time.Hour, time.Hour},
+			{patient, outage(40 * time.Minute), 40 * time.Minute, 40 * time.Minute},
+			{patient, outage(2 * time.Hour), 0, 0},
+			{patient, llm.Error{Fault: llm.Transient}, time.Second, 2 * time.Second},
+			{patient, llm.Error{Unavailable: true}, 0, 0},
+			{RequestConfig{OutageWait: time.Hour}, outage(0), 0, 0},
+			{RequestConfig{Retries: 2}, outage(0), time.Second, 2 * time.Second},
+		} {
+			start := time.Now()
+			waits, err := waitsFor(t.Context(), test.config, test.failure)
+			if took := time.Since(start); err == nil || took < test.least || took > test.most || len(waits) > 170 {
+				t.Errorf("%+v: got %v after %v and %d waits", test, err, took, len(waits))
+			}
 		}
 	})
 }

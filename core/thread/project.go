@@ -91,7 +91,7 @@ func (p *projection) add(r event.Record) {
 	case event.CallFinished:
 		p.finished(r)
 	case event.AttemptFailed:
-		p.complete(Warning{p.head("error"), Problem{fmt.Sprintf("%s; retry %d of %d", r.Cause, r.Attempt, r.Retries)}})
+		p.complete(Warning{p.head("error"), Problem{fmt.Sprintf("%s; retry %s", r.Cause, r.Count())}})
 	case event.Note:
 		if r.Warning {
 			p.complete(Warning{p.head("error"), Problem{r.Text}})

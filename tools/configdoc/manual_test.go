@@ -49,6 +49,7 @@ func TestTheManualListsEveryProviderAsItIs(t *testing.T) {
 		if p.Local {
 			row = fmt.Sprintf("| `%s` | none |", p.BaseURL)
 		}
+		row = strings.Replace(row, "``", "none", 1)
 		format := "Chat"
 		if !p.Local {
 			format = formats[p.Models()[0].Format]

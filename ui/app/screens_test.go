@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -109,6 +110,13 @@ func TestTranscriptFollowsOutputUnlessScrolledUp(t *testing.T) {
 		u.emit(event.Delta{Text: "line 101.\n"})
 		u.sees("line 101.")
 		u.misses("more below")
+	})
+}
+
+func TestAWaitForTheProviderIsCountedDown(t *testing.T) {
+	session(t, func(u *user) {
+		u.emit(event.TurnStarted{}, event.AttemptFailed{Cause: "overloaded", Attempt: 6, Retries: 5, Wait: 30*time.Minute - time.Second})
+		u.sees("Retry 6 in", "Retrying in 29m", "Esc cancels")
 	})
 }
 

@@ -35,7 +35,8 @@ type activity struct {
 	busy       bool // with a turn
 	compacting bool
 	started    time.Time
-	phase      string // what the model is doing
+	phase      string    // what the model is doing
+	retryAt    time.Time // when a failed request is sent again
 	calls      []event.CallAdmitted
 }
 
@@ -117,10 +118,11 @@ func (a *activity) observeWork(record event.Record) {
 		a.busy, a.phase = true, "Thinking"
 	case event.TurnEnded:
 		a.busy, a.compacting, a.calls = false, false, nil
+		a.retryAt = time.Time{}
 	case event.TokenBudget:
 		a.phase = "Thinking"
 	case event.AttemptFailed:
-		a.phase = "Retrying"
+		a.phase, a.retryAt = "Retrying", time.Now().Add(r.Wait)
 	case event.Delta:
 		if a.phase = "Writing"; r.Reasoning {
 			a.phase = "Thinking"
@@ -130,7 +132,7 @@ func (a *activity) observeWork(record event.Record) {
 	case event.Compacting:
 		a.compacting = true
 	case event.Compacted, event.CompactionFailed:
-		a.compacting = false
+		a.compacting, a.retryAt = false, time.Time{}
 	case event.CallAdmitted:
 		a.calls = append(a.calls, r)
 	case event.CallFinished:
@@ -163,7 +165,9 @@ func (a *activity) commanding() bool {
 
 // label says what the work is waiting for.
 func (a *activity) label() string {
-	switch {
+	switch wait := time.Until(a.retryAt).Round(time.Second); {
+	case wait > 0:
+		return "Retrying in " + wait.String()
 	case a.compacting:
 		return "Compacting the conversation"
 	case len(a.calls) == 0:

@@ -193,7 +193,7 @@ func (t *Transcript) observeTalk(record event.Record) {
 		t.dropStream()
 	case event.AttemptFailed:
 		t.dropStream()
-		t.say("↻", theme.Warning, fmt.Sprintf("Retry %d of %d in %v: %s", r.Attempt, r.Retries, r.Wait.Round(100*time.Millisecond), r.Cause))
+		t.say("↻", theme.Warning, fmt.Sprintf("Retry %s in %v: %s", r.Count(), r.Wait.Round(100*time.Millisecond), r.Cause))
 	case event.Note:
 		t.note(r)
 	}

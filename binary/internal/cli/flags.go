@@ -20,6 +20,7 @@ import (
 var settingFlags = []struct{ name, key, help string }{
 	{"provider", "agent.provider", "use this `PROVIDER`"},
 	{"model", "agent.default_model", "use this `MODEL`"},
+	{"fallback-model", "agent.fallback_model", "move on to this `[PROVIDER:]MODEL` if the first cannot be had"},
 	{"reasoning-effort", "agent.reasoning_effort", "reason at this `LEVEL`"},
 	{"agent", "default_primary_agent", "start with this `AGENT`"},
 	{"sandbox", "sandbox.mode", "confine commands in this `MODE`"},

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"slices"
+	"time"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
@@ -50,6 +51,7 @@ func (h *Host) Apply() {
 	h.applied.tools = map[string]tool.Tool{}
 	for _, t := range h.tools(env) {
 		spec := t.Spec()
+		spec.Deferred = t.Deferred
 		h.applied.tools[spec.Name] = t.Tool
 		if t.Offered && env.Role.Has(spec.Name) {
 			offered = append(offered, spec)
@@ -73,6 +75,8 @@ func (h *Host) request(env *Env, offered []event.ToolSpec) runloop.RequestConfig
 		Model:   h.WrapModel(env.Model),
 		System:  systemprompt.AnswerOnly(),
 		Retries: env.Config.Settings.Agent.MaxTaskRetries,
+
+		OutageWait: time.Duration(env.Config.Settings.Agent.MaxOutageWaitSecs) * time.Second,
 	}
 	if env.Options.AnswerOnly {
 		return request

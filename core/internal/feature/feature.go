@@ -83,6 +83,8 @@ type Tool struct {
 	tool.Tool
 	// Offered says that the model is told of it.
 	Offered bool
+	// Deferred leaves it to the provider's own search to tell the model.
+	Deferred bool
 }
 
 // Offer returns tools that the model is told of.
@@ -91,7 +93,7 @@ func Offer(tools ...tool.Tool) []Tool { return OfferIf(true, tools...) }
 // OfferIf returns tools that the model is told of if offered is set.
 func OfferIf(offered bool, tools ...tool.Tool) (list []Tool) {
 	for _, t := range tools {
-		list = append(list, Tool{t, offered})
+		list = append(list, Tool{Tool: t, Offered: offered})
 	}
 	return list
 }

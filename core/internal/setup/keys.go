@@ -15,10 +15,11 @@ func (s *Setup) keyVariables() []string { return provider.KeyVariables(s.Config.
 // the screen. A session keeps its own up to date, in its Env.
 func (s *Setup) NewMask() secret.Mask { return secret.NewMask(s.keysFrom(s.Keys.Known)...) }
 
-// keysFrom returns what find gives for the providers, and the MCP servers'
-// tokens. Scripts written for Codex pass a key, whether or not a provider uses it.
+// keysFrom returns what find gives for the providers, and the tokens in their
+// headers and the MCP servers'. Scripts written for Codex pass a key, whether or not a provider uses it.
 func (s *Setup) keysFrom(find func(variables []string) []string) []string {
-	return append(find(append(s.keyVariables(), "CODEX_API_KEY")), s.Config.Settings.MCP.Secrets(s.Options.Getenv)...)
+	settings := s.Config.Settings
+	return slices.Concat(find(append(s.keyVariables(), "CODEX_API_KEY")), settings.MCP.Secrets(s.Options.Getenv), settings.ProviderSecrets(s.Options.Getenv))
 }
 
 // FindEveryKey opens the keyring for every provider, so that later masks have

@@ -18,7 +18,7 @@ import (
 
 // Providers lists the built-in providers, the custom ones and the [Setup.Bridges].
 func (s *Setup) Providers() ([]provider.Provider, error) {
-	providers, err := provider.List(s.Config.Settings)
+	providers, err := s.choice(s.Config.Settings.Agent).Providers()
 	return append(providers, s.Bridges()...), err
 }
 
@@ -43,8 +43,7 @@ func (s *Setup) Provider(name string) (provider.Provider, error) {
 
 // NeedsProvider reports whether no provider is set and none has a key.
 func (s *Setup) NeedsProvider() bool {
-	return s.Options.Model == nil && s.Config.Settings.Agent.Provider == "" &&
-		!slices.ContainsFunc(s.keyVariables(), func(variable string) bool { return s.findKey(variable) != "" })
+	return s.Options.Model == nil && s.Config.Settings.Agent.Provider == "" && !s.choice(s.Config.Settings.Agent).HasProvider()
 }
 
 // KeyVariable returns the name under which a provider's key is kept. It is an
@@ -75,8 +74,7 @@ type ModelList = provider.Listing
 // the provider answers with its own list. Names, if any, choose the providers.
 func (s *Setup) Models(ctx context.Context, names ...string) iter.Seq[ModelList] {
 	wanted := func(p provider.Provider) bool { return len(names) == 0 || slices.Contains(names, p.Name) }
-	choice := provider.Choice{Settings: s.Config.Settings, Key: s.findKey}
-	served := provider.Discover(ctx, choice, filepath.Join(s.Sources.Dirs.State, "models.json"), wanted)
+	served := provider.Discover(ctx, s.choice(s.Config.Settings.Agent), filepath.Join(s.Sources.Dirs.State, "models.json"), wanted)
 	return func(yield func(ModelList) bool) {
 		var bridged []ModelList
 		for _, p := range slices.DeleteFunc(s.Bridges(), func(p provider.Provider) bool { return !wanted(p) }) {
@@ -113,14 +111,42 @@ func (s *Setup) OpenModel(ctx context.Context) (llm.Model, []string, error) {
 // OpenModelOf is [Setup.OpenModel] for the provider, model and effort that agent
 // names. An effort that the model lacks is an error only if effortRequired is set.
 func (s *Setup) OpenModelOf(ctx context.Context, agent config.Agent, effortRequired bool) (llm.Model, []string, error) {
+	choice := s.choice(agent)
+	choice.EffortRequired = effortRequired
+	return s.open(ctx, choice)
+}
+
+// OpenModelNamed opens the model that a user has named as MODEL, PROVIDER or
+// PROVIDER:MODEL. A model alone is looked for at the current provider first. An
+// effort, if given, is one that the model must take.
+func (s *Setup) OpenModelNamed(ctx context.Context, name, currentProvider, effort string) (llm.Model, []string, error) {
+	choice := s.choice(s.Config.Settings.Agent)
+	agent := &choice.Settings.Agent
+	agent.Provider, agent.DefaultModel, agent.ReasoningEffort = currentProvider, name, cmp.Or(effort, agent.ReasoningEffort)
+	choice.AnyProvider, choice.EffortRequired = true, effort != ""
+	// A model's own ID can hold a colon, as in qwen3:8b, or be a provider's name, as mistral is.
+	before, model, hasColon := strings.Cut(name, ":")
+	current, _ := s.Provider(currentProvider)
+	if p, err := s.Provider(before); err == nil && (hasColon || !current.Local && !current.Serves(name)) {
+		agent.Provider, agent.DefaultModel, choice.AnyProvider = p.Name, model, false
+	}
+	return s.open(ctx, choice)
+}
+
+func (s *Setup) open(ctx context.Context, choice provider.Choice) (llm.Model, []string, error) {
+	agent := choice.Settings.Agent
 	if program, ok := s.program(agent.Provider); ok {
 		model, err := program.Open(cmp.Or(agent.DefaultModel, bridge.DefaultModel), agent.ReasoningEffort)
 		return model, nil, err
 	}
+	return provider.Open(ctx, choice)
+}
+
+func (s *Setup) choice(agent config.Agent) provider.Choice {
 	settings := s.Config.Settings
 	settings.Agent = agent
 	borrowed := func(variable string) bool { _, from := s.Keys.Find(variable); return from == keys.Dotenv }
-	return provider.Open(ctx, provider.Choice{Settings: settings, EffortRequired: effortRequired, Key: s.findKey, Borrowed: borrowed})
+	return provider.Choice{Settings: settings, Key: s.findKey, Borrowed: borrowed, Env: s.Options.Env, Hide: s.Keys.Conceal}
 }
 
 // WithModel returns agent with the model that name gives, as [PROVIDER:]MODEL.

@@ -11,11 +11,11 @@ import (
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// usableReply keeps a reply that is empty, cut off or refused from completing
-// a turn. The first two get one more try.
+// usableReply keeps a reply that is empty, cut off, a failed call or refused from
+// completing a turn. All but the last get one more try.
 type usableReply struct {
 	policy.Standing
-	empty, cutOff policy.Allowance
+	empty, cutOff, failedCall policy.Allowance
 }
 
 // UsableReply returns the rule that only a whole reply completes a turn.
@@ -23,6 +23,8 @@ func UsableReply() policy.Policy {
 	return &usableReply{
 		empty:  policy.Allowance{Rule: "empty_reply", Limit: 1},
 		cutOff: policy.Allowance{Rule: "reply_cut_off", Limit: 1},
+
+		failedCall: policy.Allowance{Rule: "failed_call", Limit: 1},
 	}
 }
 
@@ -30,10 +32,12 @@ func (u *usableReply) Observe(r event.Record) {
 	u.Standing.Observe(r)
 	u.empty.Observe(r)
 	u.cutOff.Observe(r)
+	u.failedCall.Observe(r)
 	switch r.(type) {
 	case event.TurnStarted, event.CallAdmitted:
 		u.empty.Refill()
 		u.cutOff.Refill()
+		u.failedCall.Refill()
 	}
 }
 
@@ -47,12 +51,19 @@ func (u *usableReply) Decide(at policy.Point) policy.Verdict {
 	}
 	switch {
 	case text.Reply.Stop == event.StopRefusal:
-		v := halt("The model declined to answer. Rephrase the request, or try another model.")
+		why := ""
+		if detail := strings.TrimSuffix(text.Reply.StopDetail, "."); detail != "" {
+			why = " (" + detail + ")"
+		}
+		v := halt("The model declined to answer" + why + ". Rephrase the request, or try another model.")
 		v.Limit = event.LimitUser
 		return v
 	case text.Reply.Stop == event.StopLength:
 		return u.cutOff.Prompt(prompts.Text("reply_cut_off"),
 			halt("The model's reply was cut off at its output limit twice. Ask for less at a time, or lower the reasoning effort."))
+	case text.Reply.FailedCall:
+		return u.failedCall.Prompt(prompts.Text("failed_call"),
+			halt("The model twice wrote a tool call as text that cannot be run. Check that its server parses tool calls, or try another model."))
 	case text.Reply.Empty():
 		tries := u.empty
 		if u.Planning {

@@ -60,6 +60,19 @@ func (c *Catalog) Offer(mayDefer bool) (specs []event.ToolSpec, section string) 
 	return specs, section
 }
 
+// OfferDeferred is [Catalog.Offer] for a provider that searches tools itself. It
+// is sent them all, so finding one changes no request's prefix.
+func (c *Catalog) OfferDeferred() (specs []event.ToolSpec, section string) {
+	specs, _ = c.Offer(false)
+	if len(specs) < deferFrom {
+		return specs, ""
+	}
+	for i := range specs {
+		specs[i].Deferred = true
+	}
+	return specs, prompts.Text("hosted_tools", overview(c.tools()))
+}
+
 func overview(groups [][]*remote) string {
 	var lines []string
 	for _, tools := range groups {

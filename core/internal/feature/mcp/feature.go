@@ -82,18 +82,23 @@ func (s servers) offer(env *feature.Env) (specs []event.ToolSpec, section string
 	if env.Agent == event.AgentPlan { // which would refuse every call
 		return nil, ""
 	}
-	return s.catalog.Offer(env.Config.Settings.Tools.ClientToolSearch && env.Role.Has(searchTool))
+	settings := env.Config.Settings.Tools
+	mayDefer := settings.ClientToolSearch && env.Role.Has(searchTool)
+	if mayDefer && settings.HostedToolSearch && env.Model.Info().SearchesTools {
+		return s.catalog.OfferDeferred()
+	}
+	return s.catalog.Offer(mayDefer)
 }
 
 func (s servers) tools(env *feature.Env) []feature.Tool {
 	specs, _ := s.offer(env)
-	offered := map[string]bool{}
+	offered, deferred := map[string]bool{}, map[string]bool{}
 	for _, spec := range specs {
-		offered[spec.Name] = true
+		offered[spec.Name], deferred[spec.Name] = true, spec.Deferred
 	}
 	list := feature.OfferIf(offered[searchTool], s.catalog)
 	for _, remote := range slices.Concat(s.catalog.tools()...) {
-		list = append(list, feature.Tool{Tool: remote, Offered: offered[remote.spec.Name]})
+		list = append(list, feature.Tool{Tool: remote, Offered: offered[remote.spec.Name], Deferred: deferred[remote.spec.Name]})
 	}
 	return list
 }

@@ -48,6 +48,9 @@ type Models struct {
 
 	mu      sync.Mutex
 	closers []func() error
+
+	// concealed is the count of short-lived keys that the session's mask has.
+	concealed int64
 }
 
 // Feature adds /model and /effort, and closes each model that the session opened.
@@ -61,9 +64,21 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 			Name: "model", Usage: "[PROVIDER:]MODEL [EFFORT]", Summary: "Use another model from the next request",
 			Run: m.command,
 		}, feature.Command{Name: "effort", Usage: "LEVEL", Summary: "Have the model reason more or less", Run: m.setEffort}),
-		Service: m,
-		Close:   m.close,
+		OnRecord: m.onRecord,
+		Service:  m,
+		Close:    m.close,
 	}, nil
+}
+
+// onRecord follows up what a request has brought to light.
+func (m *Models) onRecord(r event.Record) {
+	if n := m.host.Env().Keys.Concealed(); n != m.concealed {
+		m.concealed = n
+		m.host.Refresh()
+	}
+	if reply, ok := r.(event.Reply); ok && !reply.LeftOut.IsZero() {
+		m.host.Warn(fmt.Sprintf("%s refused the request, so this is left out from now on: %s.", reply.Source.Provider, reply.LeftOut))
+	}
 }
 
 // own has a model closed with the session.
@@ -92,8 +107,13 @@ func (m *Models) close() (err error) {
 // Use opens a model and makes it the session's from the next request. A choice
 // that fails changes nothing.
 func (m *Models) Use(ctx context.Context, agent config.Agent, effortRequired bool) error {
+	model, notes, err := m.host.Env().OpenModelOf(ctx, agent, effortRequired)
+	return m.adopt(ctx, model, notes, err)
+}
+
+// adopt takes the outcome of opening a model.
+func (m *Models) adopt(ctx context.Context, model llm.Model, notes []string, err error) error {
 	h := m.host
-	model, notes, err := h.Env().OpenModelOf(ctx, agent, effortRequired)
 	if err == nil {
 		m.own(model)
 		err = ctx.Err()
@@ -129,13 +149,9 @@ func (m *Models) command(ctx context.Context, argument string) error {
 	if len(words) == 0 || len(words) > 2 {
 		return fmt.Errorf("the model is %s on %s; usage: /model [PROVIDER:]MODEL [EFFORT]", now.Model, now.Provider)
 	}
-	agent := env.Config.Settings.Agent
-	agent.Provider = now.Provider
-	agent = env.WithModel(agent, words[0])
-	if len(words) == 2 {
-		agent.ReasoningEffort = strings.ToLower(words[1])
-	}
-	err := m.Use(ctx, agent, len(words) == 2)
+	effort := strings.ToLower(strings.Join(words[1:], ""))
+	model, notes, err := env.OpenModelNamed(ctx, words[0], now.Provider, effort)
+	err = m.adopt(ctx, model, notes, err)
 	if err != nil && ctx.Err() != nil {
 		return m.host.Say("The model is still %s.", now.Model)
 	}

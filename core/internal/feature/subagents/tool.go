@@ -57,10 +57,10 @@ func (agentTool) Spec() event.ToolSpec { return prompts.Tool("agent") }
 // and each call that a subagent makes is judged in its turn. A wait, like a
 // question, counts against no limit of the turn.
 func (t agentTool) Prepare(raw json.RawMessage) (tool.Action, error) {
-	args := arguments{TimeoutMS: 300_000}
-	if err := tool.Decode(raw, &args); err != nil {
-		return tool.Action{}, err
-	}
+	return tool.WithArgs(raw, arguments{TimeoutMS: 300_000}, t.prepare)
+}
+
+func (t agentTool) prepare(args arguments) (tool.Action, error) {
 	args.Type = cmp.Or(strings.ToLower(strings.TrimSpace(args.Type)), "default")
 	// Nothing could tell a subagent that one of its own had ended.
 	args.Background = args.Background && t.owner.ID == ""

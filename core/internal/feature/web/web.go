@@ -57,12 +57,14 @@ func (*Fetch) Spec() event.ToolSpec { return prompts.Tool("web_fetch") }
 
 // Prepare implements [tool.Tool].
 func (f *Fetch) Prepare(args json.RawMessage) (tool.Action, error) {
-	var call struct {
-		URL string `json:"url" required:"true"`
-	}
-	if err := tool.Decode(args, &call); err != nil {
-		return tool.Action{}, err
-	}
+	return tool.WithArgs(args, fetchArgs{}, f.prepare)
+}
+
+type fetchArgs struct {
+	URL string `json:"url" required:"true"`
+}
+
+func (f *Fetch) prepare(call fetchArgs) (tool.Action, error) {
 	target, host, err := parseURL(call.URL)
 	if err != nil {
 		return tool.Action{}, err

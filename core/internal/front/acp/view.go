@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -48,7 +49,7 @@ func (v *view) show(record event.Record) {
 		}
 	case event.AttemptFailed:
 		v.endReply()
-		v.note(fmt.Sprintf("Warning: %s. The reply starts again (retry %d of %d).", strings.TrimSuffix(r.Cause, "."), r.Attempt, r.Retries))
+		v.note(fmt.Sprintf("Warning: %s. The reply starts again (retry %s in %v).", strings.TrimSuffix(r.Cause, "."), r.Count(), r.Wait.Round(time.Second)))
 	case event.TokenBudget:
 		v.endReply()
 		v.send(acp.SessionUpdate{UsageUpdate: &acp.SessionUsageUpdate{Used: int64(r.Total), Size: int64(r.Window)}})

@@ -37,7 +37,7 @@ func (p *printer) print(r event.Record) {
 		p.release()
 	case event.AttemptFailed:
 		p.release()
-		p.problem("warning: %s; retry %d of %d in %v", r.Cause, r.Attempt, r.Retries, r.Wait.Round(100*time.Millisecond))
+		p.problem("warning: %s; retry %s in %v", r.Cause, r.Count(), r.Wait.Round(100*time.Millisecond))
 	case event.Reply:
 		if p.held = r.Shown(); len(r.Calls()) > 0 {
 			p.release()

@@ -38,6 +38,9 @@ func looksLikeCall(text string, tools []event.ToolSpec) bool {
 	if strings.TrimSpace(prose) != "" && !announcesAction(prose) {
 		text = prose
 	}
+	if strings.Contains("\n"+prose, "\n<tool_response>") {
+		return true // The model has made up a result.
+	}
 	if !mentionsTool(text, tools) {
 		return false // which spares most replies the compiling of the shapes
 	}

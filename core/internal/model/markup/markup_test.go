@@ -241,6 +241,7 @@ func TestACallInAnyOtherShapeIsFlagged(t *testing.T) {
 		"<write_file>\n<path>a</path>\n</write_file>":         true,
 		`{'name': 'Write', 'arguments': {'path': 'a'}}`:       true,
 		`[Tool call: write_file] {"path": "a"}`:               true,
+		"<tool_response>\nok\n</tool_response>":               true,
 		"I used write_file (twice): a and b.":                 false,
 		"Call it so:\n```py\nwrite_file(path=\"a\")\n```":     false,
 		`{"name": "write_file", "size": 3} is in the config.`: false,

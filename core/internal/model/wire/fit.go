@@ -196,12 +196,23 @@ func (c *Config) fitTools(req Request) Request {
 	case !c.Tools || req.NoTools && (c.IgnoresToolChoice || c.toolsAsText() || !c.Sends("tool_choice")):
 		req.Tools = nil
 	case c.toolsAsText():
-		var lines []string
-		for _, t := range req.Tools {
-			lines = append(lines, fmt.Sprintf(`{"name": %q, "description": %q, "parameters": %s}`, t.Name, t.Description, t.Schema))
-		}
-		req.System, req.Tools = req.System+"\n\n"+prompts.Text("text_tools", strings.Join(lines, "\n")), nil
+		req.System, req.Tools = req.System+"\n\n"+describeTools(req.Tools), nil
 	}
 	req.NoTools = req.NoTools && len(req.Tools) > 0
 	return req
+}
+
+// describeTools returns the part of a prompt that stands in for a list of tools. Its
+// example is of a real tool, and one that changes nothing if there is one, since
+// small models copy it.
+func describeTools(tools []event.ToolSpec) string {
+	var lines []string
+	example := prompts.Text("text_call", tools[0].Name, "{...}")
+	for _, t := range tools {
+		lines = append(lines, fmt.Sprintf(`{"name": %q, "description": %q, "parameters": %s}`, t.Name, t.Description, t.Schema))
+		if t.Name == "read_file" {
+			example = prompts.Text("text_call", t.Name, `{"path": "README.md"}`)
+		}
+	}
+	return prompts.Text("text_tools", strings.Join(lines, "\n"), example)
 }

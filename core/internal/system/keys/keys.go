@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
@@ -48,9 +49,11 @@ type Store struct {
 	useSystem bool
 	keyring   *keyring
 
+	concealed atomic.Int64
+
 	mu       sync.Mutex
 	found    []string
-	borrowed []string // found in .env
+	borrowed []string // found in .env, or concealed
 	warnings []string
 }
 
@@ -98,6 +101,16 @@ func (s *Store) Hide(secrets ...string) (added bool) {
 	}
 	return added
 }
+
+// Conceal adds a secret to those of [Store.Known] only, so that it is masked and
+// still reaches the commands that need it, as a cloud's credentials may have to.
+func (s *Store) Conceal(secret string) {
+	s.note(&s.borrowed, secret)
+	s.concealed.Add(1)
+}
+
+// Concealed counts the calls of [Store.Conceal].
+func (s *Store) Concealed() int64 { return s.concealed.Load() }
 
 // Survey reads the keyring's entries for the variables, even those that another
 // source overrides, so that [Store.Known] has every key.
