@@ -1,9 +1,10 @@
-// Package testllama gives a test a real llama-server, on a tiny model with
-// random weights to which a token is about a byte.
+// Package testllama gives a test a real llama-server, on a tiny model with random
+// weights or on a small trained one.
 package testllama
 
 import (
 	"bytes"
+	_ "embed"
 	"net"
 	"net/http"
 	"net/url"
@@ -16,13 +17,38 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
 
-// Start runs llama-server until the test ends, and returns its address.
+// ToolsTemplate is a chat template for SmolLM2 whose calls llama-server can parse.
+//
+//go:embed tools.jinja
+var ToolsTemplate string
+
+// Start serves random weights, to which a token is about a byte, until the test
+// ends. It returns the server's address.
 func Start(t *testing.T, window int, key string) *url.URL {
-	program, dir := testenv.Program(t, "llama-server"), t.TempDir()
-	model := filepath.Join(dir, "tiny.gguf")
+	testenv.Program(t, "llama-server")
+	model := filepath.Join(t.TempDir(), "tiny.gguf")
 	if out, err := exec.Command(testenv.Program(t, "python3"), testenv.Shared(t, "interop/tiny_gguf.py"), model).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	return Serve(t, model, "-c", strconv.Itoa(window), "--api-key", key, "--seed", "3")
+}
+
+// Trained returns a model file made from the SmolLM2 checkpoint in a folder.
+func Trained(t *testing.T, folder string) string {
+	quantize, dir := testenv.Program(t, "llama-quantize"), t.TempDir()
+	whole, small := filepath.Join(dir, "whole.gguf"), filepath.Join(dir, "smollm2.gguf")
+	if err := convert(folder, whole); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command(quantize, whole, small, "Q8_0").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return small
+}
+
+// Serve runs llama-server on a model file until the test ends, and returns its address.
+func Serve(t *testing.T, model string, flags ...string) *url.URL {
+	program, dir := testenv.Program(t, "llama-server"), t.TempDir()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -31,8 +57,8 @@ func Start(t *testing.T, window int, key string) *url.URL {
 	free.Close()
 
 	var output bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), program, "-m", model, "--host", "127.0.0.1", "--port", address.Port(),
-		"-c", strconv.Itoa(window), "-np", "1", "-t", "1", "--jinja", "--offline", "--api-key", key, "--seed", "3")
+	flags = append(flags, "-m", model, "--host", "127.0.0.1", "--port", address.Port(), "-np", "1", "-t", "1", "--jinja", "--offline")
+	cmd := exec.CommandContext(t.Context(), program, flags...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + dir}, &output, &output
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
