@@ -93,3 +93,20 @@ func TestTerminalFollowsItsSettingsAndTracesItsStart(t *testing.T) {
 		t.Errorf("traced %q", trace)
 	}
 }
+
+func TestTerminalSignsAnEditorInAndApprovesClaudesHooks(t *testing.T) {
+	p := newPane(t)
+	p.enter(`clear; SCRIPTED_KEY= vtcode acp --login`)
+	p.sees("Key for scripted:")
+	p.enter(testKey)
+	p.sees("Saved the key for scripted")
+
+	p.check(os.Mkdir(filepath.Join(p.dir, ".claude"), 0o700))
+	p.check(os.WriteFile(filepath.Join(p.dir, ".claude", "settings.json"), []byte(`{"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}}`), 0o600))
+	p.enter(`clear; VTCODE_TRUST_WORKSPACE=full-auto vtcode --sandbox off; echo "status $?"`)
+	p.choose("Apply these settings from Claude Code and Codex?", "Down", "Enter")
+	p.sees(idle)
+	p.enter("/status")
+	p.sees("stop: true (.claude/settings.json)")
+	p.leave()
+}

@@ -20,8 +20,9 @@ const (
 	modelPicker = "model"
 )
 
-// pickers returns the session's config options as they now stand.
+// pickers returns the session's config options as they now stand, for the editor to be sent.
 func (s *session) pickers() []acp.SessionConfigOption {
+	s.lastPicked.Store(new(s.picked()))
 	var modes acp.SessionConfigSelectOptionsUngrouped
 	state := s.modes()
 	for _, mode := range state.AvailableModes {
@@ -107,8 +108,7 @@ func (s *session) setModel(ctx context.Context, choice string) error {
 func (s *session) followPickers(r event.Record) {
 	switch r.(type) {
 	case event.AgentChanged, event.Note: // /model leaves only a note
-		if now := s.picked(); now != s.lastPicked {
-			s.lastPicked = now
+		if s.picked() != *s.lastPicked.Load() {
 			s.send(acp.SessionUpdate{ConfigOptionUpdate: &acp.SessionConfigOptionUpdate{ConfigOptions: s.pickers()}})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -29,8 +30,8 @@ type session struct {
 	forms bool
 
 	view view
-	// lastPicked is the mode and model that the editor was last sent. Only follow uses it.
-	lastPicked string
+	// lastPicked is the mode and model that the editor was last sent.
+	lastPicked atomic.Pointer[string]
 	// asking withdraws what the user is being asked, by the ID of the call or question.
 	asking map[string]context.CancelFunc
 	ended  chan struct{} // closed when follow returns
@@ -51,7 +52,7 @@ func (a *agent) newSession(opened *core.Session) *session {
 		Session: opened, id: acp.SessionId(status.ID), ctx: a.ctx, conn: a.conn, wire: a.wire, forms: a.forms,
 		asking: map[string]context.CancelFunc{}, ended: make(chan struct{}), shown: opened.Opened(), moved: make(chan struct{}),
 	}
-	s.lastPicked = s.picked()
+	s.lastPicked.Store(new(s.picked()))
 	s.view = view{send: s.send, workspace: status.Workspace, calls: map[string]*call{}}
 	return s
 }
