@@ -80,17 +80,22 @@ func (g *Gate) Holding() bool {
 	return slices.ContainsFunc(g.questions, func(q *question) bool { return q.waiting > 0 })
 }
 
-// Observe restores what a resumed session was allowed.
+// Observe keeps what the session has been allowed, also over a resume.
 func (g *Gate) Observe(r event.Record) {
-	answered, ok := r.(event.QuestionAnswered)
-	if !ok || answered.Rule != rule {
-		return
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for id, choice := range answered.Answers {
-		for _, pattern := range patterns(strings.Fields(id)) {
-			if lasts(choice.Selected) {
+	switch r := r.(type) {
+	case event.ApprovalsWithdrawn:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		clear(g.granted)
+		clear(g.once)
+	case event.QuestionAnswered:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		for id, choice := range r.Answers {
+			if r.Rule != rule || !lasts(choice.Selected) {
+				continue
+			}
+			for _, pattern := range patterns(strings.Fields(id)) {
 				g.granted[pattern] = true
 			}
 		}

@@ -67,6 +67,9 @@ func TestHostsThatArriveTogetherAreOneQuestion(t *testing.T) {
 		answer(t, g, "a.test b.test", allowSession)
 		answer(t, g, "localhost:5432", deny)
 		connections.Wait()
+		if g.Observe(event.ApprovalsWithdrawn{}); g.Allows("a.test", 443) {
+			t.Error("a withdrawn host is still allowed")
+		}
 	})
 }
 

@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
+	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 )
 
 // A site is the tool with one loopback server, where all its connections lead.
@@ -39,7 +39,7 @@ func newSite(t *testing.T, serve http.HandlerFunc) *site {
 		serve(w, r)
 	}))
 	t.Cleanup(s.server.Close)
-	s.Fetch = New(Config{Private: permit.Private, Proxy: func(*url.URL) (*url.URL, error) { return nil, nil }})
+	s.Fetch = New(Config{Private: hosts.Private, Proxy: func(*url.URL) (*url.URL, error) { return nil, nil }})
 	s.lookUp = func(_ context.Context, _, host string) ([]netip.Addr, error) {
 		return []netip.Addr{netip.MustParseAddr(cmp.Or(s.addresses[host], "203.0.113.1"))}, nil
 	}

@@ -55,6 +55,3 @@ func parseHost(pattern string) (string, error) {
 	}
 	return pattern, nil
 }
-
-// Private is [hosts.Private].
-func Private(host string) bool { return hosts.Private(host) }
