@@ -94,7 +94,7 @@ func (m *masker) inspect(ctx context.Context, text, dir, written string) string 
 // aroundCall looks before a call, so that its live and saved output is masked too,
 // and after it, for what the call made or found.
 func (m *masker) aroundCall(ctx context.Context, call event.Call, effect event.Effect, run func() event.Result) event.Result {
-	env, written := m.host.Env(), string(call.Args)
+	env, written := m.host.Env(), call.Args
 	dir := env.Workspace().Abs(effect.Dir)
 	ctx = context.WithoutCancel(ctx) // a cancelled call has output too
 	m.walk()

@@ -42,7 +42,13 @@ func (p *Proxy) Dial(ctx context.Context, to hosts.Target) (net.Conn, error) {
 	upstream, err := p.upstream(&url.URL{Scheme: scheme, Host: to.String()})
 	if err != nil {
 		return nil, err
-	} else if upstream == nil {
+	}
+	return p.connect(ctx, upstream, to)
+}
+
+// connect reaches an admitted target, through the user's proxy unless that is nil.
+func (p *Proxy) connect(ctx context.Context, upstream *url.URL, to hosts.Target) (net.Conn, error) {
+	if upstream == nil {
 		return p.dialDirect(ctx, to)
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
@@ -63,20 +69,6 @@ func (p *Proxy) upstream(u *url.URL) (*url.URL, error) {
 		NoProxy:    get("no_proxy"),
 	}
 	return config.ProxyFunc()(u)
-}
-
-// requestKey finds, in a context, the admitted request that a dial is for.
-type requestKey struct{}
-
-// dialForRequest makes a connection for the forwarder, to the request's target or
-// to the user's proxy.
-func (p *Proxy) dialForRequest(ctx context.Context, network, address string) (net.Conn, error) {
-	r := ctx.Value(requestKey{}).(*http.Request)
-	if upstream, _ := p.upstream(r.URL); upstream != nil {
-		return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
-	}
-	to, _ := targetOf(r)
-	return p.dialDirect(r.Context(), to)
 }
 
 // dialDirect connects to an admitted target. It dials the very addresses that it
@@ -120,21 +112,30 @@ func (p *Proxy) addresses(ctx context.Context, host string) ([]netip.Addr, error
 	return found, err
 }
 
+func speaksHTTP(proxy *url.URL) bool {
+	return proxy != nil && (proxy.Scheme == "http" || proxy.Scheme == "https")
+}
+
+// dialProxy connects to a proxy that speaks HTTP.
+func dialProxy(ctx context.Context, proxy *url.URL) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: connectTimeout}
+	dial, port := dialer.DialContext, "80"
+	if proxy.Scheme == "https" {
+		dial, port = (&tls.Dialer{NetDialer: dialer}).DialContext, "443"
+	}
+	return dial(ctx, "tcp", net.JoinHostPort(proxy.Hostname(), cmp.Or(proxy.Port(), port)))
+}
+
 // tunnel connects to a target through another proxy, which resolves its name.
 func tunnel(ctx context.Context, upstream *url.URL, to hosts.Target) (net.Conn, error) {
-	dial, port := new(net.Dialer).DialContext, "80"
-	switch upstream.Scheme {
-	case "http":
-	case "https":
-		dial, port = new(tls.Dialer).DialContext, "443"
-	default:
+	if !speaksHTTP(upstream) {
 		dialer, err := socks.FromURL(upstream, socks.Direct)
 		if err != nil {
 			return nil, err
 		}
 		return dialer.(socks.ContextDialer).DialContext(ctx, "tcp", to.String())
 	}
-	conn, err := dial(ctx, "tcp", net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), port)))
+	conn, err := dialProxy(ctx, upstream)
 	if err != nil {
 		return nil, err
 	}
@@ -148,10 +149,7 @@ func tunnel(ctx context.Context, upstream *url.URL, to hosts.Target) (net.Conn, 
 
 func requestTunnel(conn net.Conn, user *url.Userinfo, to hosts.Target) error {
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
-	if user != nil {
-		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
+	authorize(request, user)
 	if err := request.Write(conn); err != nil {
 		return err
 	}
@@ -163,6 +161,14 @@ func requestTunnel(conn net.Conn, user *url.Userinfo, to hosts.Target) error {
 		return fmt.Errorf("it answered %.100q", response.Status)
 	}
 	return nil
+}
+
+// authorize adds the password, if any, that the user's proxy wants.
+func authorize(request *http.Request, user *url.Userinfo) {
+	if user != nil {
+		password, _ := user.Password()
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
 }
 
 // byteByByte keeps a buffer from reading ahead, into what the target says first.

@@ -10,10 +10,7 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/netip"
-	"net/url"
-	"sync"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
@@ -24,7 +21,6 @@ const (
 	// requestTimeout is how long a client may take to say where it wants to go.
 	requestTimeout = 30 * time.Second
 	maxHeader      = 256 << 10
-	bufferSize     = 256 << 10
 )
 
 // A Proxy serves any number of listeners. Set its fields before the first use.
@@ -48,24 +44,10 @@ func (r refusal) Error() string {
 
 // Serve answers on a listener until ctx ends, and then closes every connection.
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) {
-	quiet := log.New(io.Discard, "", 0)
-	transport := &http.Transport{
-		Proxy:              func(r *http.Request) (*url.URL, error) { return p.upstream(r.URL) },
-		DialContext:        p.dialForRequest,
-		DisableCompression: true,
-		IdleConnTimeout:    requestTimeout,
-	}
-	defer transport.CloseIdleConnections()
-	forwarder := &httputil.ReverseProxy{
-		// The query is passed on as it came, even if it is not well formed.
-		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
-		Transport: transport, BufferPool: &buffers{}, ErrorLog: quiet,
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { fail(w, err) },
-	}
 	server := &http.Server{
-		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.serveHTTP(w, r, forwarder) }),
+		Handler:           http.HandlerFunc(p.serveHTTP),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: requestTimeout, MaxHeaderBytes: maxHeader, ErrorLog: quiet,
+		ReadHeaderTimeout: requestTimeout, MaxHeaderBytes: maxHeader, ErrorLog: log.New(io.Discard, "", 0),
 	}
 	defer server.Close()
 	web := &queue{Listener: listener, conns: make(chan net.Conn), done: ctx.Done()}
@@ -86,17 +68,15 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener) {
 	})
 }
 
-func (p *Proxy) serveHTTP(w http.ResponseWriter, r *http.Request, forwarder http.Handler) {
+func (p *Proxy) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	to, err := targetOf(r)
 	switch {
 	case err != nil:
 		http.Error(w, "vtcode's proxy: "+err.Error(), http.StatusBadRequest)
 	case r.Method == http.MethodConnect:
 		p.serveConnect(w, r, to)
-	case !p.Admit(r.Context(), to, ""):
-		fail(w, refusal(to))
 	default:
-		forwarder.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
+		p.forward(w, r, to)
 	}
 }
 
@@ -183,15 +163,3 @@ func (c *peeked) Read(p []byte) (int, error) {
 	c.unread = c.unread[n:]
 	return n, nil
 }
-
-// buffers are larger than the forwarder's own, so a download takes fewer system calls.
-type buffers struct{ pool sync.Pool }
-
-func (b *buffers) Get() []byte {
-	if buffer, ok := b.pool.Get().(*[bufferSize]byte); ok {
-		return buffer[:]
-	}
-	return make([]byte, bufferSize)
-}
-
-func (b *buffers) Put(buffer []byte) { b.pool.Put((*[bufferSize]byte)(buffer)) }

@@ -156,6 +156,30 @@ func TestATunnelGivesTheUsersProxyItsPasswordAndLosesNoByte(t *testing.T) {
 	}
 }
 
+func TestASecondRequestCannotRideOnAnAdmittedOne(t *testing.T) {
+	theirs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.WriteHeader(http.StatusEarlyHints)
+		w.WriteHeader(http.StatusOK)
+		fmt.Fprint(w, "from-", r.Host)
+	}))
+	defer theirs.Close()
+	proxy := start(t, map[string]string{"http_proxy": theirs.URL}, "mock.test")
+	got := exchange(t, proxy, "GET http://mock.test/ HTTP/1.1\r\nHost: other.test\r\n\r\nGET http://other.test/ HTTP/1.1\r\nHost: other.test\r\n\r\n")
+	if !strings.HasPrefix(got, "HTTP/1.1 200 OK\r\nConnection: close\r\n") || !strings.HasSuffix(got, "from-mock.test") {
+		t.Errorf("the answer is %q", got)
+	}
+}
+
+func FuzzAnAnswerHasAHeadOrIsRefused(f *testing.F) {
+	f.Add("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nA: b\r\n\r\nbody")
+	f.Fuzz(func(t *testing.T, answer string) {
+		status, header, err := readHead(bufio.NewReader(strings.NewReader(answer)))
+		if err == nil && (header == nil || !strings.HasPrefix(status, "HTTP/")) {
+			t.Errorf("%q gave %q and %v", answer, status, header)
+		}
+	})
+}
+
 func TestAMalformedRequestGetsAClearRefusal(t *testing.T) {
 	proxy := start(t, nil)
 	const end = " HTTP/1.1\r\nHost: mock.test\r\nConnection: close\r\n\r\n"
@@ -204,7 +228,7 @@ func FuzzSocksRequestNamesOneHostOrIsRefused(f *testing.F) {
 
 func BenchmarkDownload(b *testing.B) {
 	file := make([]byte, 64<<20)
-	s := newSite(b, func(w http.ResponseWriter, r *http.Request) {
+	s := newSite(b, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", fmt.Sprint(len(file)))
 		_, _ = w.Write(file)
 	})

@@ -53,11 +53,11 @@ func TestOnlyTheSecretValuesOfADotenvAreMasked(t *testing.T) {
 		{"OTHER_TOKEN=${SOME_OTHER_VALUE}"}, {"SECRET_KEY=change-me-please"},
 	}
 	for _, form := range []struct{ start, end string }{{"", "\n"}, {"\ufeff", "\r\n"}, {"\n\n", "  \n"}} {
-		text := form.start
+		var text strings.Builder
 		for _, line := range lines {
-			text += line[0] + form.end
+			text.WriteString(line[0] + form.end)
 		}
-		dir := workspace(t, map[string]string{".env.example": "SECRET_KEY=change-me-please\n"}, map[string]string{".env.local": text})
+		dir := workspace(t, map[string]string{".env.example": "SECRET_KEY=change-me-please\n"}, map[string]string{".env.local": form.start + text.String()})
 		mask := NewMask(NewFinder(dir, os.Environ()).Read(t.Context(), "")...)
 		for _, line := range append(lines, [2]string{"login failed with dummyPW123", "login failed with " + m}, [2]string{"a short hunter2"}) {
 			if line[1] == "" {

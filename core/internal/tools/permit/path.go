@@ -27,7 +27,7 @@ func parsePath(pattern string, c Config) (*fspath.Pattern, error) {
 	case isVariable(first), nested && len(first) > 1 && first[0] == '~':
 		return nil, errors.New("only ~ and $HOME are expanded; write the path out, starting with // for the root")
 	case strings.HasPrefix(pattern, "!"):
-		return nil, errors.New(`a rule has no exceptions; for a name that starts with !, write \!`)
+		return nil, errors.New(`a rule has no exceptions; if the name starts with !, put a backslash before it`)
 	case strings.HasPrefix(pattern, "//") || c.isAbsolute(pattern):
 		root = filepath.VolumeName(root) + string(filepath.Separator)
 	case pattern == "~" || strings.HasPrefix(pattern, "~/"):
