@@ -24,7 +24,7 @@ printf 'module stats\n\ngo 1.22\n' >"$scratch/stats/go.mod"
 cp "$root/tools/demo/testdata/"*.go "$scratch/stats"
 git -C "$scratch/stats" init -q -b main
 
-pane new-session -d -x 100 -y 40 -c "$scratch/stats" \
+pane new-session -d -x 100 -y 39 -c "$scratch/stats" \
 	env -u NO_COLOR GOWORK=off COLORTERM=truecolor VTCODE_TRUST_WORKSPACE=full-auto \
 	"$scratch/modelserver" -script "$root/tools/demo/script.txt" -- \
 	"$root/bin/vtcode" -c "agent.theme=$theme"

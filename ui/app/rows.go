@@ -90,9 +90,13 @@ func (u *ui) activityRow(scrolled bool, width int) styled.Line {
 	if n := len(u.state.RunningJobs()); u.state.working() {
 		elapsed := max(time.Since(u.state.started), 0)
 		clock := styled.Text(" · "+elapsed.Truncate(time.Second).String(), theme.Muted)
+		label := u.state.label()
+		if slices.ContainsFunc(u.state.RunningJobs(), func(job event.Job) bool { return job.Foreground }) {
+			label = "Waiting for subagents" // the transcript has their tasks
+		}
 		left = styled.Join(
 			styled.Text(spin(elapsed)+" ", theme.Primary),
-			styled.Summary(u.state.label(), theme.Plain).Truncate(width-clock.Width()-3), clock,
+			styled.Summary(label, theme.Plain).Truncate(width-clock.Width()-3), clock,
 		)
 		if n > 0 {
 			hints = append(hints, "Alt+S shows "+styled.Count(n, "job"))

@@ -76,7 +76,7 @@ func (s *Screen) pressInPrompt(in terminal.Input) {
 	switch p := s.prompt; {
 	case p.field == nil:
 		s.prompt = nil
-		if in.Text == "y" || in.Text == "Y" || in.Name == "Enter" {
+		if in.Text == "y" || in.Text == "Y" {
 			p.answer("")
 		}
 	case in.Name == "Esc":
