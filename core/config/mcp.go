@@ -12,32 +12,32 @@ const maxServerName = 40
 
 // MCP lists the servers whose tools a session can use.
 type MCP struct {
-	Providers []MCPServer `toml:"providers" merge:"add" doc:"A server, with either a command or an endpoint. In its values, ${VAR} and ${VAR:-default} come from the environment."`
+	Providers []MCPServer `toml:"providers" merge:"add" doc:"An MCP server, with a command or an endpoint."`
 }
 
 // MCPServer says how to start or reach one server.
 type MCPServer struct {
-	Name           string            `toml:"name" doc:"The SERVER in its tools' names, mcp__SERVER__TOOL."`
-	Command        string            `toml:"command" doc:"The program to start, in the workspace and outside the sandbox."`
+	Name           string            `toml:"name" doc:"The SERVER in mcp__SERVER__TOOL."`
+	Command        string            `toml:"command" doc:"The program. It runs outside the sandbox."`
 	Args           []string          `toml:"args" doc:"The program's arguments."`
-	Env            map[string]string `toml:"env" doc:"Variables to add to the program's environment."`
-	Dir            string            `toml:"dir" doc:"The folder that the program starts in; the workspace unless set."`
+	Env            map[string]string `toml:"env" doc:"Extra environment variables."`
+	Dir            string            `toml:"dir" doc:"The program's folder, if not the workspace."`
 	Endpoint       string            `toml:"endpoint" doc:"The address of an HTTP server."`
-	Transport      string            `toml:"transport" oneof:"http sse" doc:"With sse, the endpoint speaks the older HTTP+SSE transport; streamable HTTP unless set."`
-	Headers        map[string]string `toml:"headers" doc:"Headers to send to the endpoint."`
-	BearerTokenEnv string            `toml:"bearer_token_env" doc:"The name of the variable that holds the endpoint's bearer token."`
-	TimeoutSecs    int               `toml:"timeout_secs" min:"1" max:"86400" doc:"How long one call may take; 300 unless set."`
-	EnabledTools   []string          `toml:"enabled_tools" doc:"The only tools of the server that are offered; all unless set."`
-	DisabledTools  []string          `toml:"disabled_tools" doc:"Tools of the server that are not offered."`
-	OAuth          MCPOAuth          `toml:"oauth" doc:"What \"vtcode mcp login\" needs if the server does not register clients by itself."`
+	Transport      string            `toml:"transport" oneof:"http sse" doc:"sse skips trying streamable HTTP."`
+	Headers        map[string]string `toml:"headers" doc:"Headers for the endpoint."`
+	BearerTokenEnv string            `toml:"bearer_token_env" doc:"The variable with the bearer token."`
+	TimeoutSecs    int               `toml:"timeout_secs" min:"1" max:"86400" doc:"Time for one call, 300 by default."`
+	EnabledTools   []string          `toml:"enabled_tools" doc:"The only tools to offer."`
+	DisabledTools  []string          `toml:"disabled_tools" doc:"Tools to leave out."`
+	OAuth          MCPOAuth          `toml:"oauth" doc:"Your own OAuth client, for signing in."`
 }
 
 // MCPOAuth describes an OAuth client that was registered beforehand.
 type MCPOAuth struct {
 	ClientID        string   `toml:"client_id" doc:"The client's ID, or the https address of its metadata document."`
-	ClientSecretEnv string   `toml:"client_secret_env" doc:"The name of the variable that holds the client's secret."`
-	CallbackPort    int      `toml:"callback_port" min:"1" max:"65535" doc:"The port of the registered redirect, http://localhost:PORT/callback; any free one unless set."`
-	Scopes          []string `toml:"scopes" doc:"The scopes to ask for; those that the server names unless set."`
+	ClientSecretEnv string   `toml:"client_secret_env" doc:"The variable with the client's secret."`
+	CallbackPort    int      `toml:"callback_port" min:"1" max:"65535" doc:"A fixed port for http://localhost:PORT/callback."`
+	Scopes          []string `toml:"scopes" doc:"Scopes to request, in place of the server's."`
 }
 
 // SSETransport is the [MCPServer.Transport] of a server that speaks HTTP+SSE.

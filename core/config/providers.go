@@ -4,34 +4,34 @@ import "maps"
 
 // CustomProvider is a server that vtcode has no built-in row for.
 type CustomProvider struct {
-	Name      string   `toml:"name" doc:"The name to give as the provider."`
+	Name      string   `toml:"name" doc:"The provider's name."`
 	BaseURL   string   `toml:"base_url" doc:"The API's address, such as https://llm.example.com/v1."`
-	APIKeyEnv string   `toml:"api_key_env" doc:"The name of the variable that holds the key. Unset, no key is sent."`
+	APIKeyEnv string   `toml:"api_key_env" doc:"The variable with the key, if one is needed."`
 	Model     string   `toml:"model" doc:"The default model."`
-	Models    []string `toml:"models" doc:"More models that can be chosen."`
+	Models    []string `toml:"models" doc:"The other models that can be chosen."`
 	Access
 	Profile
-	Profiles map[string]Profile `toml:"profiles" doc:"What differs for the model with this ID."`
+	Profiles map[string]Profile `toml:"profiles" doc:"Settings for one model, which override its provider's."`
 }
 
 // Profile says what a custom model can do. An unset field falls back to the
 // provider's, then to the default.
 type Profile struct {
-	APIFormat               string `toml:"api_format" oneof:"openai-chat openai-responses anthropic-messages gemini" doc:"The wire format; openai-chat unless set."`
-	ContextWindow           int    `toml:"context_window" min:"1" doc:"The context window in tokens. Unset, that of the model's family, or 128000."`
-	SupportsTools           *bool  `toml:"supports_tools" doc:"Whether the model calls tools; true unless set."`
-	SupportsImages          *bool  `toml:"supports_images" doc:"Whether the model reads images."`
-	SupportsReasoning       *bool  `toml:"supports_reasoning" doc:"Whether the model reasons."`
-	SupportsReasoningEffort *bool  `toml:"supports_reasoning_effort" doc:"Whether the model takes a reasoning effort."`
+	APIFormat               string `toml:"api_format" oneof:"openai-chat openai-responses anthropic-messages gemini" doc:"The wire format, openai-chat by default."`
+	ContextWindow           int    `toml:"context_window" min:"1" doc:"Tokens in the context window, if not the catalog's."`
+	SupportsTools           *bool  `toml:"supports_tools" doc:"If false, no tools are offered."`
+	SupportsImages          *bool  `toml:"supports_images" doc:"Unless true, a note replaces each image."`
+	SupportsReasoning       *bool  `toml:"supports_reasoning" doc:"true requests readable reasoning. false disables efforts."`
+	SupportsReasoningEffort *bool  `toml:"supports_reasoning_effort" doc:"Allow a reasoning effort."`
 	Prices
 }
 
 // ProviderOverride changes a built-in provider.
 type ProviderOverride struct {
-	BaseURL       string   `toml:"base_url" doc:"The address that requests, and the key, go to."`
-	APIKeyEnv     string   `toml:"api_key_env" doc:"The name of the variable that holds the key."`
-	APIFormat     string   `toml:"api_format" oneof:"openai-chat openai-responses anthropic-messages gemini" doc:"The wire format, for a gateway that lacks the provider's own."`
-	ContextWindow int      `toml:"context_window" min:"1" doc:"The context window in tokens."`
+	BaseURL       string   `toml:"base_url" doc:"Where requests and the key go."`
+	APIKeyEnv     string   `toml:"api_key_env" doc:"The variable with the key."`
+	APIFormat     string   `toml:"api_format" oneof:"openai-chat openai-responses anthropic-messages gemini" doc:"The gateway's wire format, if it differs."`
+	ContextWindow int      `toml:"context_window" min:"1" doc:"Tokens in the context window."`
 	Models        []string `toml:"models" doc:"More models to list."`
 	Access
 	Prices
@@ -39,16 +39,16 @@ type ProviderOverride struct {
 
 // Access is what a provider wants of a request beside a fixed key.
 type Access struct {
-	APIKeyCommand string            `toml:"api_key_command" doc:"A shell command that prints a short-lived key. It runs again after five minutes, or when the key is refused."`
-	APIKeyHeader  string            `toml:"api_key_header" doc:"The header that carries the key, if not the format's own. With Authorization, it is a bearer token."`
-	Headers       map[string]string `toml:"headers" doc:"Headers for every request. A value may hold ${VAR} or ${VAR:-default}."`
+	APIKeyCommand string            `toml:"api_key_command" doc:"A command that prints the key. It reruns after five minutes or a refusal."`
+	APIKeyHeader  string            `toml:"api_key_header" doc:"Another header for the key. Authorization sends a bearer token."`
+	Headers       map[string]string `toml:"headers" doc:"Headers to set, with ${VAR} or ${VAR:-default}. Authorization makes a key optional."`
 }
 
 // Prices replace those of the catalog.
 type Prices struct {
-	InputPrice       float64 `toml:"input_price" min:"0" doc:"US dollars for a million tokens of input."`
-	CachedInputPrice float64 `toml:"cached_input_price" min:"0" doc:"The same for input that is read from the cache."`
-	OutputPrice      float64 `toml:"output_price" min:"0" doc:"US dollars for a million tokens of output."`
+	InputPrice       float64 `toml:"input_price" min:"0" doc:"US dollars per million input tokens."`
+	CachedInputPrice float64 `toml:"cached_input_price" min:"0" doc:"US dollars per million cached tokens."`
+	OutputPrice      float64 `toml:"output_price" min:"0" doc:"US dollars per million output tokens."`
 }
 
 // ExpandHeaders returns the headers with their variables replaced, as

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/config"
@@ -9,52 +11,100 @@ import (
 
 const preface = `# Settings
 
-<!-- Generated from core/config/settings.go by "go run ./tools/configdoc docs". -->
+<!-- Generated from the tags in core/config by "make generate". -->
 
-Every key of ` + "`vtcode.toml`" + `. [Configuration](configuration.md) explains the layers, and the Workspace column says
-[what a repository's own file may do](configuration.md#what-a-repository-may-set) with the key.
+These are the keys of ` + "`vtcode.toml`" + `. [Configuration](configuration.md) says how to set them, and
+[explains the Workspace column](configuration.md#what-a-repository-may-set). A + marks a list that adds up across layers.
 `
 
-var rules = map[config.Rule]string{
-	config.Never:   "never",
-	config.Free:    "freely",
-	config.Tighten: "only tighten",
-	config.Lower:   "lower; raise if approved",
-	config.Approve: "if approved",
+// reference returns the page that describes every key.
+func reference(root *config.Key) string { return preface + rows(root) + sections(root, "") }
+
+// A section describes one table.
+type section struct {
+	heading, doc string
+	// prefix starts the names of the tables inside it.
+	prefix string
+	table  *config.Key
 }
 
-func reference(root *config.Key) string { return preface + section(root, "", root.Doc, "") }
+// sectionOf returns the section for a key, unless the key is a plain value.
+func sectionOf(k *config.Key, prefix string) (s section, ok bool) {
+	name := prefix + k.Name
+	switch {
+	case k.Kind == config.Table:
+		return section{"[" + name + "]", k.Doc, name + ".", k}, true
+	case k.Elem == nil || k.Elem.Kind != config.Table:
+		return section{}, false
+	case k.Kind == config.List && k.Adds:
+		return section{"[[" + name + "]]", k.Doc + " (+)", name + ".", k.Elem}, true
+	case k.Kind == config.List:
+		return section{"[[" + name + "]]", k.Doc, name + ".", k.Elem}, true
+	}
+	return section{"[" + name + ".NAME]", k.Doc, name + ".NAME.", k.Elem}, true
+}
 
-// section describes a table's own keys, then each table inside it.
-func section(table *config.Key, heading, doc, prefix string) string {
-	var rows, below string
+// sections describes each table inside a table. A run of tables with the same keys,
+// such as the hooks of each event, lists those keys once.
+func sections(table *config.Key, prefix string) (text string) {
+	var listed section
 	for _, k := range table.Fields {
-		name := prefix + k.Name
-		switch {
-		case k.Kind == config.Table:
-			below += section(k, "["+name+"]", k.Doc, name+".")
-		case k.Elem == nil || k.Elem.Kind != config.Table:
-			rows += fmt.Sprintf("| %s | %s | %s | %s | %s |\n", code(k.Name), k.Allowed(), code(k.Default), rules[k.Workspace], strings.ReplaceAll(meaning(k), "|", `\|`))
-		case k.Kind == config.List:
-			below += section(k.Elem, "[["+name+"]]", meaning(k), name+".")
-		default:
-			below += section(k.Elem, "["+name+".NAME]", k.Doc, name+".NAME.")
+		s, ok := sectionOf(k, prefix)
+		if !ok {
+			continue
+		}
+		title := fmt.Sprintf("\n## `%s`\n\n%s", s.heading, s.doc)
+		if listed.table != nil && reflect.DeepEqual(listed.table.Fields, s.table.Fields) {
+			text += fmt.Sprintf("%s Same keys as `%s`.\n", title, listed.heading)
+			continue
+		}
+		listed = s
+		if own := rows(s.table); own != "" {
+			text += title + "\n" + own
+		}
+		text += sections(s.table, s.prefix)
+	}
+	return text
+}
+
+// rows lists a table's plain values.
+func rows(table *config.Key) (text string) {
+	for _, k := range table.Fields {
+		if _, ok := sectionOf(k, ""); !ok {
+			doc := strings.ReplaceAll(k.Doc, "|", `\|`)
+			text += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", k.Name, values(k), code(k.Default), k.Workspace, doc)
 		}
 	}
-	if rows == "" {
-		return below
+	if text == "" {
+		return ""
 	}
-	if heading != "" {
-		heading = "\n## " + code(heading) + "\n\n" + doc + "\n"
-	}
-	return heading + "\n| Key | Value | Default | Workspace | Meaning |\n|---|---|---|---|---|\n" + rows + below
+	return "\n| Key | Value | Default | Workspace | Meaning |\n|---|---|---|---|---|\n" + text
 }
 
-func meaning(k *config.Key) string {
-	if k.Adds {
-		return k.Doc + " The lists of all layers add up."
+// values is a short form of [config.Key.Allowed].
+func values(k *config.Key) string {
+	text := [...]string{
+		config.String: "string", config.Integer: "integer", config.Number: "number", config.Boolean: "boolean",
+		config.List: "list", config.Map: "table",
+	}[k.Kind]
+	number := func(n *float64) string { return strconv.FormatFloat(*n, 'f', -1, 64) }
+	switch {
+	case k.Kind == config.List && k.Adds:
+		text += "+"
+	case len(k.OneOf) > 0 && k.Kind != config.List:
+		text = strings.Join(k.OneOf, ", ")
+	case k.Min != nil && k.Max != nil:
+		text = number(k.Min) + "–" + number(k.Max)
+	case k.Min != nil:
+		text += " ≥" + number(k.Min)
 	}
-	return k.Doc
+	if k.Kind == config.List && len(k.OneOf) > 0 {
+		text += " of " + strings.Join(k.OneOf, ", ")
+	}
+	if k.Unlimited {
+		text += "; 0 is unlimited"
+	}
+	return text
 }
 
 func code(text string) string {

@@ -59,3 +59,10 @@ func property(k *config.Key) *node {
 	}
 	return n
 }
+
+func meaning(k *config.Key) string {
+	if k.Adds {
+		return k.Doc + " The lists of all layers add up."
+	}
+	return k.Doc
+}
