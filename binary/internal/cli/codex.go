@@ -28,7 +28,7 @@ type codexKey struct {
 }
 
 func codexKeys() []codexKey {
-	const noFetching = "permissions.deny=web_fetch"
+	const noWeb = `permissions.deny=["web_fetch", "web_search"]`
 	return []codexKey{
 		{name: "model", sets: "agent.default_model="},
 		{name: "model_reasoning_effort", sets: "agent.reasoning_effort="},
@@ -40,7 +40,7 @@ func codexKeys() []codexKey {
 		}},
 		// A call that needs approval is denied. With "untrusted", more calls would need it.
 		{name: "approval_policy", words: map[string]string{"never": "", "on-request": "", "on-failure": ""}},
-		{name: "web_search", words: map[string]string{"live": "", "cached": noFetching, "disabled": noFetching}},
+		{name: "web_search", words: map[string]string{"live": "", "cached": noWeb, "disabled": noWeb}},
 		// These only change how replies read.
 		{name: "hide_agent_reasoning"}, {name: "show_raw_agent_reasoning"}, {name: "model_reasoning_summary"}, {name: "model_verbosity"},
 	}

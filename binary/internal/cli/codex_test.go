@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core/config"
@@ -42,5 +43,13 @@ func TestCodexsSandboxKeysSetOurs(t *testing.T) {
 	s := loaded.Settings
 	if cmp.Or(err, loadErr) != nil || s.Sandbox.Mode != "read-only" || !s.Sandbox.Network || len(s.Sandbox.WritableRoots) != 2 || s.Agent.DefaultModel != "m" {
 		t.Errorf("%q gave %+v, %v, %v", ours, s.Sandbox, err, loadErr)
+	}
+}
+
+func TestTurningOffCodexsWebSearchDeniesEveryWebTool(t *testing.T) {
+	ours, err := fromCodex([]string{`web_search="disabled"`}, true, false)
+	loaded, loadErr := config.Load(config.Sources{Workspace: t.TempDir(), Overrides: ours})
+	if deny := loaded.Settings.Permissions.Deny; cmp.Or(err, loadErr) != nil || !slices.Equal(deny, []string{"web_fetch", "web_search"}) {
+		t.Errorf("%q denies %q: %v, %v", ours, deny, err, loadErr)
 	}
 }
