@@ -80,6 +80,17 @@ func TestInstructionsAndAHooksContextComeAgainAfterACompaction(t *testing.T) {
 	b.close()
 }
 
+func TestInstructionsComeAgainWhenAPlanStartsWithAFreshContext(t *testing.T) {
+	read := call("read_file", "path", "web/a.js")
+	b := newBench(t, read, fine, read, fine)
+	b.write("web/AGENTS.md", "web-rule")
+	b.write("web/a.js", "a")
+	b.say("go")
+	b.must(b.session.Host().Log.Append(event.ContextReset{}))
+	b.say("again")
+	b.wantCount(b.history(), "web-rule", 1)
+}
+
 func TestInstructionsComeAgainAfterARewind(t *testing.T) {
 	read := call("read_file", "path", "web/a.js")
 	b := newBench(t, read, fine, read, fine).attended()

@@ -55,11 +55,20 @@ func (d *delivery) Observe(r event.Record) {
 		}
 	case event.TokenBudget: // which precedes each request
 		d.unseen = 0
+	case event.ContextReset:
+		d.forgetSent()
 	case event.Compacted:
 		if len(r.Opening)+len(r.Sealed.Items) > 0 { // otherwise only results were masked
-			d.sent, d.unseen = nil, max(d.unseen, min(len(d.touches), touchesKept))
+			d.forgetSent()
 		}
 	}
+}
+
+// forgetSent follows the loss of the conversation so far. The instructions for the
+// last calls are then due again.
+func (d *delivery) forgetSent() {
+	d.sent = nil
+	d.unseen = max(d.unseen, min(len(d.touches), touchesKept))
 }
 
 func (d *delivery) touch(e event.Effect) {
