@@ -41,7 +41,8 @@ func (p *pane) told(want string) {
 	requests := p.server.Requests()
 	for i, m := range requests[len(requests)-1].Messages {
 		if i%2 == 0 {
-			messages = append(messages, m.Text)
+			typed, _, _ := strings.Cut(m.Text, "\n\n<vtcode>")
+			messages = append(messages, typed)
 		}
 	}
 	if got := strings.Join(messages, " "); got != want {

@@ -309,6 +309,7 @@ func TestCompactDuringATurnAppliesBeforeTheNextRequest(t *testing.T) {
 	step := openJar(1, 100)
 	step.Hook = func(context.Context) {
 		_ = b.session.Submit(core.Typed{Text: "/compact"})
+		await(b, func(event.CompactionRequested) bool { return true })
 		_ = b.session.Submit(core.Prompt{Text: "Use a spoon.", Steer: true})
 	}
 	b.model.Add(step, agenttest.Say("The notes."), agenttest.Say("Done."))

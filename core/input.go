@@ -141,7 +141,7 @@ func (s *Session) submit(in Input, failed func(error)) error {
 func (s *Session) typed(line Typed, failed func(error)) error {
 	name, argument, isCommand := feature.ParseCommand(line.Text)
 	if !isCommand {
-		line.Files = append(line.Files, attach.Mentions(s.host, line.Text)...)
+		line.Files = attach.Mentions(s.host, line.Text, line.Files...)
 		return s.prompt(Prompt(line))
 	}
 	command, err := s.host.FindCommand(name)
@@ -150,7 +150,7 @@ func (s *Session) typed(line Typed, failed func(error)) error {
 	}
 	if command.Expand != nil {
 		draft := command.Expand(argument)
-		files := slices.Concat(line.Files, draft.Files, attach.Mentions(s.host, argument))
+		files := attach.Mentions(s.host, argument, slices.Concat(line.Files, draft.Files)...)
 		return s.prompt(Prompt{Text: draft.Text, Images: line.Images, Files: files, Commands: draft.Commands})
 	}
 	if command.AtOnce {

@@ -14,11 +14,11 @@ import (
 // because each of its frames rewrites the whole screen.
 const (
 	shortPause   = 25 * time.Millisecond
-	longPause    = 160 * time.Millisecond
+	longPause    = 66 * time.Millisecond
 	pausePerByte = 150 * time.Microsecond
 	// lull is the silence after which a stream has paused. A racing one is read in
 	// bursts, which are closer than that.
-	lull = 60 * time.Millisecond
+	lull = 35 * time.Millisecond
 )
 
 // backlog is the most entries that one frame takes in.
@@ -57,13 +57,12 @@ func (in *inbox) fill(ctx context.Context, entries iter.Seq[event.Entry]) {
 
 // patience returns how long the entries up to e can wait, if no more come.
 func (in *inbox) patience(e event.Entry) time.Duration {
-	if len(in.entries) == backlog {
+	delta, isDelta := e.Record.(event.Delta)
+	streamEnded := !isDelta && in.bytes.Load() > 0
+	if streamEnded || len(in.entries) == backlog {
 		return 0
 	}
-	pause := shortPause
-	if delta, ok := e.Record.(event.Delta); ok {
-		pause += time.Duration(in.bytes.Add(int64(len(delta.Text)))) * pausePerByte
-	}
+	pause := shortPause + time.Duration(in.bytes.Add(int64(len(delta.Text))))*pausePerByte
 	return min(min(pause, longPause)-time.Since(*in.taken.Load()), lull)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func TestRacingStreamIsDrawnAsSoonAsItPausesOrEnds(t *testing.T) {
-	for wait, last := range map[time.Duration]event.Record{lull: event.Delta{Text: "The end"}, shortPause: reply("The end")} {
+	for wait, last := range map[time.Duration]event.Record{lull: event.Delta{Text: "The end"}, time.Millisecond: reply("The end")} {
 		session(t, func(u *user) {
 			for range 50 {
 				u.session.entries <- event.Entry{Record: event.Delta{Text: strings.Repeat("word ", 20)}}

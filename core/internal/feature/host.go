@@ -181,6 +181,21 @@ func (h *Host) Go(do func()) {
 	}
 }
 
+// FirstRequestDelay is how long work in the background waits at the start of a
+// turn, so that it does not compete with sending the request.
+const FirstRequestDelay = 15 * time.Millisecond
+
+// GoSoon is [Host.Go] after [FirstRequestDelay].
+func (h *Host) GoSoon(do func()) {
+	h.Go(func() {
+		select {
+		case <-time.After(FirstRequestDelay):
+			do()
+		case <-h.ctx.Done():
+		}
+	})
+}
+
 // Wait returns when all that [Host.Go] started has.
 func (h *Host) Wait() {
 	b := &h.background

@@ -61,10 +61,7 @@ func attachFiles(h *feature.Host, message *event.UserMessage, paths []string) er
 	config := filetools.Config(env)
 	config.Hidden = h.Hides
 	reader := files.New(func() files.Config { return config }).Read
-	for i, path := range paths {
-		if slices.Contains(paths[:i], path) {
-			continue
-		}
+	for _, path := range paths {
 		at, _ := locate(env, path) // reading says what is wrong with one that is missing
 		// A pasted text can hold an @ too, so it is no consent to send a secret.
 		if h.Hides(ws.Resolve(at.Path)) {

@@ -90,9 +90,10 @@ func resolve(env *feature.Env, word string) (string, bool) {
 	return word, exists
 }
 
-// Mentions returns the files and folders that a typed line names as @path, @"a path"
-// or @path:10-14. A word that names neither, such as @Override, is only a word.
-func Mentions(h *feature.Host, line string) (paths []string) {
+// Mentions adds to paths the other files and folders that a typed line names as @path,
+// @"a path" or @path:10-14. A word that names neither, such as @Override, is only a word.
+func Mentions(h *feature.Host, line string, paths ...string) []string {
+	paths = slices.Clip(paths)
 	for word := range words(line) {
 		if path, exists := resolve(h.Env(), word); exists && !slices.Contains(paths, path) {
 			paths = append(paths, path)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
@@ -93,9 +94,6 @@ func New(c Config) *Tracker {
 	return t
 }
 
-// scanDelay lets the first request go out before the first scan competes with it.
-const scanDelay = 15 * time.Millisecond
-
 // scheduleFirstScan has the first scan made in the background.
 func (t *Tracker) scheduleFirstScan(ctx context.Context) {
 	if t.scheduled.Swap(true) {
@@ -109,7 +107,7 @@ func (t *Tracker) scheduleFirstScan(ctx context.Context) {
 	t.background.Go(func() {
 		defer crash.Recover(ctx)
 		select {
-		case <-time.After(scanDelay):
+		case <-time.After(feature.FirstRequestDelay):
 			t.awaitFirstScan(ctx)
 		case <-t.lifetime.Done():
 		}

@@ -27,8 +27,6 @@ import (
 const (
 	startRule, statusRule = "starting_facts", "uncommitted"
 	maxNames, maxChanges  = 60, 20
-	// gitDelay leaves the processor to the first request until it has been sent.
-	gitDelay = 20 * time.Millisecond
 )
 
 type teller struct {
@@ -81,7 +79,7 @@ func (t *teller) addFacts(ctx context.Context, opening []event.Record) []event.R
 		return opening
 	}
 	if branch != "" {
-		t.host.Go(t.askGit)
+		t.host.GoSoon(t.askGit)
 	}
 	return append(slices.Clip(opening), event.Notice{Rule: startRule, Text: text + t.tree(ctx), Advice: true})
 }
@@ -122,11 +120,6 @@ func (t *teller) tree(ctx context.Context) string {
 // askGit finds what is uncommitted, which can take long in a large repository.
 func (t *teller) askGit() {
 	h := t.host
-	select {
-	case <-time.After(gitDelay):
-	case <-h.Context().Done():
-		return
-	}
 	out, err := h.GitScript(h.Context(), "git -c color.status=false -c status.relativePaths=true status --short --no-branch --no-renames -- . 2>/dev/null")
 	if err != nil {
 		return // the model can still ask

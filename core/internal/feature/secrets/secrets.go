@@ -40,7 +40,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		// The walk is over by the time that the model has answered.
 		OnRecord: func(r event.Record) {
 			if _, ok := r.(event.TurnStarted); ok && !h.Env().Options.AnswerOnly {
-				h.Go(c.walk)
+				h.GoSoon(c.walk)
 			}
 		},
 		AroundCall: m.aroundCall,
@@ -51,7 +51,13 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 func newCollection(h *feature.Host) *collection {
 	env := h.Env()
 	c := &collection{finder: secret.NewFinder(env.Sources.Workspace, env.CommandEnv())}
-	c.walk = sync.OnceFunc(func() { c.finder.Walk(h.Context()) })
+	c.walk = sync.OnceFunc(func() {
+		c.finder.Walk(h.Context())
+		keys := c.finder.Read(h.Context(), "")
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.keys = append(c.keys, keys...)
+	})
 	for _, entry := range env.Options.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		c.keys = append(c.keys, secret.InVariable(name, value)...)

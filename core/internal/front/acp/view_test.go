@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/coder/acp-go-sdk"
@@ -15,7 +16,7 @@ import (
 
 func TestAReplyEndsWithItsWholeText(t *testing.T) {
 	delta := func(text string) event.Record { return event.Delta{Text: text} }
-	retry := event.AttemptFailed{Cause: "cut", Attempt: 1, Retries: 5}
+	retry := event.AttemptFailed{Cause: "cut", Attempt: 1, Retries: 5, Wait: 2 * time.Second}
 	for name, c := range map[string]struct {
 		before []event.Record
 		want   []string
@@ -27,7 +28,7 @@ func TestAReplyEndsWithItsWholeText(t *testing.T) {
 		"a note within":   {[]event.Record{delta("One "), event.Note{Text: "Note."}}, []string{"One two three", "\n\nNote."}},
 		"a retry": {
 			[]event.Record{delta("One t"), retry, delta("One ")},
-			[]string{"One t", "\n\nWarning: cut. The reply starts again (retry 1 of 5).", "\n\nOne two three"},
+			[]string{"One t", "\n\nWarning: cut. The reply starts again (retry 1 of 5 in 2s).", "\n\nOne two three"},
 		},
 	} {
 		var messages []string

@@ -4,7 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"strings"
 	"time"
+
+	"github.com/vtcode-go/vtcode/core/event"
 )
 
 // A tap bounds a stream, and keeps its start in case it is no event stream.
@@ -43,24 +46,30 @@ func hasBlankLine(data []byte) bool {
 		len(data) > 0 && (data[0] == '\n' || data[0] == '\r')
 }
 
-// A pacer reads a long, racing stream about as often as a screen is drawn.
+// A pacer reads a long, racing stream in bursts, and joins the deltas of each read.
 // Waking for each of a thousand deltas a second costs more than decoding them.
 type pacer struct {
 	io.Reader
+	emit  func(event.Delta)
 	reads int
 	rest  bool
+
+	// held is text that has been decoded and not yet passed on.
+	held          strings.Builder
+	heldReasoning bool
 }
 
 const (
 	// Short replies, such as most calls, end before any pacing starts.
 	unpacedReads = 100
-	pause        = 40 * time.Millisecond
+	pause        = 25 * time.Millisecond
 	// A read that waits this long has caught up with a stream that races. A
 	// quicker one may have a backlog, which is never made to wait.
 	minRacingWait, maxRacingWait = 200 * time.Microsecond, 5 * time.Millisecond
 )
 
 func (r *pacer) Read(p []byte) (int, error) {
+	r.flush()
 	if r.rest {
 		time.Sleep(pause)
 	}
@@ -70,4 +79,23 @@ func (r *pacer) Read(p []byte) (int, error) {
 	r.reads++
 	r.rest = r.reads > unpacedReads && waited > minRacingWait && waited < maxRacingWait
 	return n, err
+}
+
+// show passes a delta on, in a long stream once the read that brought it is used up.
+func (r *pacer) show(delta event.Delta) {
+	if delta.Reasoning != r.heldReasoning {
+		r.flush()
+	}
+	r.heldReasoning = delta.Reasoning
+	r.held.WriteString(delta.Text)
+	if r.reads <= unpacedReads {
+		r.flush()
+	}
+}
+
+func (r *pacer) flush() {
+	if r.held.Len() > 0 {
+		r.emit(event.Delta{Reasoning: r.heldReasoning, Text: r.held.String()})
+		r.held.Reset()
+	}
 }

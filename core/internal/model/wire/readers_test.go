@@ -4,10 +4,13 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/vtcode-go/vtcode/core/event"
 )
 
 // trickle yields one byte a read, each due an interval after the one before.
@@ -37,6 +40,18 @@ func TestOnlyARacingStreamIsPacedAndNoneFallsBehind(t *testing.T) {
 				t.Errorf("at intervals of %v it woke %d times and ended %v late", interval, stream.waits, late)
 			}
 		})
+	}
+}
+
+func TestTheDeltasOfALongStreamAreJoinedUntilTheNextRead(t *testing.T) {
+	var got []event.Delta
+	r := &pacer{Reader: strings.NewReader("more"), reads: unpacedReads + 1, emit: func(d event.Delta) { got = append(got, d) }}
+	for _, d := range []event.Delta{{Reasoning: true, Text: "a"}, {Reasoning: true, Text: "b"}, {Text: "c"}, {Text: "d"}} {
+		r.show(d)
+	}
+	_, _ = r.Read(make([]byte, 1))
+	if want := []event.Delta{{Reasoning: true, Text: "ab"}, {Text: "cd"}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }
 

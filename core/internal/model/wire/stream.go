@@ -39,7 +39,10 @@ const (
 func (m *Model) receive(resp *http.Response, watchdog *time.Timer, draft *Draft) (event.Reply, error) {
 	reached, started, grew := Ping, false, time.Now()
 	answer := bufio.NewReaderSize(resp.Body, 16) // which larger reads bypass
-	source := &tap{Reader: &pacer{Reader: answer}, alive: func() {
+	paced := &pacer{Reader: answer, emit: draft.emit}
+	draft.emit = paced.show
+	defer paced.flush()
+	source := &tap{Reader: paced, alive: func() {
 		if reached < Complete && time.Since(grew) <= emptyPatience {
 			watchdog.Reset(m.idle)
 		}

@@ -21,6 +21,8 @@ const (
 	// gitTimeout is how long Git may take to say that it holds a text. After that,
 	// the text is a secret.
 	gitTimeout = 3 * time.Second
+	// coarsestTick is the step in which the least exact file systems tell the time.
+	coarsestTick = 2 * time.Second
 	// skippedFolders hold other people's files, or none that a person wrote.
 	skippedFolders = ".git node_modules vendor target .venv venv __pycache__ site-packages"
 )
@@ -33,7 +35,7 @@ type Finder struct {
 	env       []string
 
 	mu      sync.Mutex
-	folders map[string]bool // in which a file of secrets is looked for
+	folders map[string]listing // in which a file of secrets is looked for
 	files   map[string]os.FileInfo
 	// judged says of each candidate whether it is a secret. No judgement changes.
 	judged map[string]bool
@@ -43,7 +45,7 @@ type Finder struct {
 func NewFinder(workspace string, env []string) *Finder {
 	return &Finder{
 		workspace: workspace, env: append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="),
-		folders: map[string]bool{workspace: true, git.Root(workspace): true}, files: map[string]os.FileInfo{}, judged: map[string]bool{},
+		folders: map[string]listing{workspace: {}, git.Root(workspace): {}}, files: map[string]os.FileInfo{}, judged: map[string]bool{},
 	}
 }
 
@@ -88,7 +90,42 @@ func (f *Finder) Follow(text, dir, home string) {
 func (f *Finder) watch(folder string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.folders[folder] = true
+	f.folders[folder] = listing{}
+}
+
+// A listing has the files of a folder that may hold secrets.
+type listing struct {
+	paths []string
+	// folder is as it was when listed. It is nil if it had only just changed, as
+	// it could then change again and keep its time.
+	folder os.FileInfo
+}
+
+// list returns the files in a folder that may hold secrets. The caller holds f.mu.
+func (f *Finder) list(folder string) []string {
+	info, err := os.Stat(folder)
+	if err != nil {
+		return nil
+	}
+	if last := f.folders[folder]; sameVersion(last.folder, info) {
+		return last.paths
+	}
+	var now listing
+	if time.Since(info.ModTime()) > coarsestTick {
+		now.folder = info
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if holdsSecrets(entry.Name()) {
+			now.paths = append(now.paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	f.folders[folder] = now
+	return now.paths
+}
+
+func sameVersion(old, info os.FileInfo) bool {
+	return old != nil && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) && os.SameFile(old, info)
 }
 
 func isDotenv(name string) bool {
@@ -107,12 +144,9 @@ func (f *Finder) Read(ctx context.Context, written string) (keys []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, folder := range slices.Sorted(maps.Keys(f.folders)) {
-		entries, _ := os.ReadDir(folder)
 		var examples, changed []string
-		for _, entry := range entries {
-			path := filepath.Join(folder, entry.Name())
+		for _, path := range f.list(folder) {
 			switch {
-			case !holdsSecrets(entry.Name()):
 			case dotenv.IsTemplate(path):
 				examples = append(examples, path)
 			case f.hasChanged(path):
@@ -133,7 +167,7 @@ func (f *Finder) hasChanged(path string) bool {
 	}
 	old := f.files[path]
 	f.files[path] = info
-	return old == nil || old.Size() != info.Size() || !old.ModTime().Equal(info.ModTime()) || !os.SameFile(old, info)
+	return !sameVersion(old, info)
 }
 
 func (f *Finder) readFile(ctx context.Context, path string, examples []string, written string) (keys []string) {
