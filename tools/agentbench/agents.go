@@ -18,6 +18,8 @@ type agent struct {
 	// native program where there is one, so that npm's launcher is not timed.
 	bin       string
 	sandboxed bool
+	// format is the wire format of a vtcode that does not take it from -vtcode-api.
+	format string
 	// headless and tui are arguments. The prompt follows headless.
 	headless, tui []string
 	env           []string
@@ -33,7 +35,8 @@ func agents() []agent {
 	// Claude Code does not let root skip its permission checks, so it gets a rule.
 	allowBash := []string{"--allowedTools", "Bash,Edit", "--permission-mode", "dontAsk"}
 	return []agent{
-		vtcode("vtcode", "off"), vtcode("vtcode-sandbox", "workspace-write"),
+		vtcode("vtcode", "off", ""), vtcode("vtcode-sandbox", "workspace-write", ""),
+		vtcode("vtcode-chat", "off", "openai-chat"), vtcode("vtcode-messages", "off", "anthropic-messages"), vtcode("vtcode-gemini", "off", "gemini"),
 		codex("codex", "danger-full-access"), codex("codex-sandbox", "workspace-write"),
 		{
 			name: "claude", bin: "node_modules/@anthropic-ai/claude-code-linux-*/claude",
@@ -61,13 +64,22 @@ func agents() []agent {
 				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 			},
 			files: map[string]string{".config/opencode/opencode.json": setting("opencode.json")},
+		}, {
+			name: "gemini", bin: "node_modules/.bin/gemini",
+			headless: []string{"--yolo", "-p"}, tui: []string{"--yolo"},
+			env:   []string{"GOOGLE_GEMINI_BASE_URL={url}", "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"},
+			files: map[string]string{".gemini/settings.json": setting("gemini.json")},
+		}, {
+			name: "zerostack", bin: "cargo/bin/zerostack",
+			headless: []string{"--yolo", "-p"}, tui: []string{"--yolo"},
+			files: map[string]string{".config/zerostack/config.toml": setting("zerostack.toml")},
 		},
 	}
 }
 
-func vtcode(name, sandbox string) agent {
+func vtcode(name, sandbox, format string) agent {
 	return agent{
-		name: name, sandboxed: sandbox != "off",
+		name: name, sandboxed: sandbox != "off", format: format,
 		headless: []string{"exec", "--sandbox", sandbox}, tui: []string{"--full-auto", "--sandbox", sandbox},
 		env:   []string{"VTCODE_TRUST_WORKSPACE=full-auto"},
 		files: map[string]string{".config/vtcode/vtcode.toml": setting("vtcode.toml")},

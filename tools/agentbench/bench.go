@@ -112,7 +112,7 @@ func (b *bench) setUp(ctx context.Context, a agent) (*subject, error) {
 	}
 	dir := filepath.Join(b.scratch, a.name)
 	home, repo, tmp := filepath.Join(dir, "home"), filepath.Join(dir, "repo"), filepath.Join(dir, "tmp")
-	fill := strings.NewReplacer("{url}", b.server.URL, "{home}", home, "{repo}", repo, "{model}", cmp.Or(b.model, model), "{api}", b.api).Replace
+	fill := strings.NewReplacer("{url}", b.server.URL, "{home}", home, "{repo}", repo, "{model}", cmp.Or(b.model, model), "{api}", cmp.Or(a.format, b.api)).Replace
 	s := &subject{bench: b, agent: a, path: path, dir: dir, repo: repo}
 	for _, variable := range slices.Concat(a.env, []string{
 		"HOME=" + home, "XDG_CONFIG_HOME=" + home + "/.config", "PWD=" + repo, "TMPDIR=" + tmp,

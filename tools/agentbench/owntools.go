@@ -39,15 +39,15 @@ func goCommand(goRoot, arguments, want string) *command {
 
 func searchFor(word, folder, want string) *command {
 	return &command{line: "grep -rn " + word + " " + folder, accepts: holding(want), own: ownTool{
-		[]string{"code_search", "Grep", "grep"},
-		map[string]any{"query": word, "pattern": word, "path": folder, "output_mode": "content", "-n": true},
+		[]string{"code_search", "Grep", "grep", "grep_search"},
+		map[string]any{"query": word, "pattern": word, "path": folder, "dir_path": folder, "output_mode": "content", "-n": true},
 	}}
 }
 
 func readLines(path string, first, count int, want string) *command {
 	return &command{line: fmt.Sprintf("sed -n '%d,%dp' %s", first, first+count-1, path), accepts: holding(want), own: ownTool{
 		[]string{"read_file", "Read", "read", "view"},
-		map[string]any{"path": path, "file_path": path, "filePath": path, "offset": first, "limit": count},
+		map[string]any{"path": path, "file_path": path, "filePath": path, "offset": first, "limit": count, "start_line": first, "end_line": first + count - 1},
 	}}
 }
 

@@ -16,7 +16,8 @@ type request struct {
 	Model                       string
 	Stream                      bool
 	System, Instructions, Tools json.RawMessage
-	Messages, Input             []json.RawMessage
+	SystemInstruction           json.RawMessage
+	Messages, Input, Contents   []json.RawMessage
 
 	size int
 	// onTask says that the request holds the prompt.
@@ -24,10 +25,12 @@ type request struct {
 	arrived, answered time.Time
 }
 
-// parseRequest leaves empty whatever does not parse, and moves Input to Messages.
+// parseRequest leaves empty whatever does not parse, and moves the conversation to
+// Messages and Gemini's instruction to System.
 func parseRequest(body []byte, arrived time.Time) *request {
 	r := lenient[request](body)
-	r.Messages, r.Input = append(r.Messages, r.Input...), nil
+	r.Messages, r.Input, r.Contents = slices.Concat(r.Messages, r.Input, r.Contents), nil, nil
+	r.System, r.SystemInstruction = append(r.System, r.SystemInstruction...), nil
 	r.size, r.arrived, r.onTask = len(body), arrived, bytes.Contains(body, []byte(prompt))
 	return &r
 }
@@ -46,6 +49,7 @@ type item struct {
 	ToolCallID      string `json:"tool_call_id"`
 	ToolUseID       string `json:"tool_use_id"`
 	Content, Output json.RawMessage
+	Parts           []geminiPart
 }
 
 // result returns the text that the agent reports for a call.
@@ -55,6 +59,12 @@ func (r *request) result(callID string) string {
 			continue
 		}
 		message := lenient[item](raw)
+		for _, part := range message.Parts {
+			// Gemini CLI puts the tool's name before the ID.
+			if strings.HasSuffix(part.Result.ID, callID) {
+				return part.Result.Response.Output + part.Result.Response.Error
+			}
+		}
 		for _, it := range append(lenient[[]item](message.Content), message) {
 			body := slices.Concat(it.Output, it.Content)
 			if len(body) > 0 && cmp.Or(it.CallID, it.ToolCallID, it.ToolUseID) == callID {
@@ -86,13 +96,21 @@ type tool struct {
 	Parameters  schema
 	InputSchema *schema `json:"input_schema"` // Anthropic Messages
 	Function    *tool   // Chat Completions
+	// In Gemini one entry lists them all.
+	FunctionDeclarations []tool
+	ParametersJSONSchema *schema
 }
 
 // tools returns the tools on offer, each with its Name and Parameters set.
 func (r *request) tools() []tool {
 	tools := lenient[[]tool](r.Tools)
+	if len(tools) > 0 && tools[0].FunctionDeclarations != nil {
+		tools = tools[0].FunctionDeclarations
+	}
 	for i, t := range tools {
 		switch {
+		case t.ParametersJSONSchema != nil:
+			tools[i].Parameters = *t.ParametersJSONSchema
 		case t.Function != nil:
 			tools[i] = *t.Function
 		case t.InputSchema != nil:

@@ -75,11 +75,11 @@ func moreIsBetter(key string) bool {
 }
 
 // bestPeer finds the best figure among the peers with the sandbox setting of
-// own. The name is empty if none has one.
-func (r *results) bestPeer(own *score, key string) (name string, best float64) {
+// own, or among those of them that are named. The name is empty if none has one.
+func (r *results) bestPeer(own *score, key string, among ...string) (name string, best float64) {
 	for _, peer := range r.scores {
 		figure, ok := peer.figure(key)
-		if !ok || peer.ours() || peer.sandboxed != own.sandboxed {
+		if !ok || peer.ours() || peer.sandboxed != own.sandboxed || among != nil && !slices.Contains(among, peer.name) {
 			continue
 		}
 		if name == "" || (figure < best) != moreIsBetter(key) {

@@ -28,6 +28,7 @@ func formats() []format {
 		{"openai-responses", "/v1/responses", writeResponse},
 		{"openai-chat", "/v1/chat/completions", writeCompletion},
 		{"anthropic-messages", "/v1/messages", writeMessage},
+		{"gemini", "/{version}/models/{method}", writeCandidate},
 	}
 }
 
@@ -58,6 +59,7 @@ func (s *server) answer(w http.ResponseWriter, hr *http.Request, f format) {
 		return
 	}
 	r := parseRequest(body.Bytes(), time.Now())
+	r.Stream = r.Stream || strings.HasSuffix(hr.URL.Path, ":streamGenerateContent")
 	out := &stream{reply: s.playing.Load().next(r), request: r, id: newID(), w: w}
 	w.Header().Set("Content-Type", "text/event-stream")
 	if whole := f.write(out); !r.Stream {

@@ -56,12 +56,16 @@ func (r *results) ratioCell(own *score, key string) string {
 }
 
 func (r *results) targetCell(own *score, key string) string {
-	t, ok := r.findTarget(key, own.sandboxed)
-	if !ok {
-		return ""
+	var verdicts []string
+	for _, t := range r.findTargets(key, own.sandboxed) {
+		verdicts = append(verdicts, r.judge(own, t))
 	}
-	figure, ok := own.figure(key)
-	peer, best := r.bestPeer(own, key)
+	return strings.Join(verdicts, ", ")
+}
+
+func (r *results) judge(own *score, t target) string {
+	figure, ok := own.figure(t.key)
+	peer, best := r.bestPeer(own, t.key, t.peers...)
 	switch {
 	case ok && peer == "" && t.kind != absolute:
 		return t.String() + " no peer"

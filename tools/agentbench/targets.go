@@ -1,6 +1,9 @@
 package main
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // A target bounds one of vtcode's figures: from above, or from below where more
 // is better.
@@ -8,6 +11,8 @@ type target struct {
 	key   string
 	limit float64
 	kind  targetKind
+	// peers, if set, are the only ones that a ratio is to.
+	peers []string
 }
 
 type targetKind int
@@ -22,59 +27,64 @@ const (
 )
 
 var targets = []target{
-	{"version.wall_ms", 0.6, ratio},
-	{"oneshot.first_request_ms", 0.2, ratio},
-	{"oneshot.first_request_ms", 0.15, sandboxRatio},
-	{"oneshot.wall_ms", 0.25, ratio},
-	{"oneshot.peak_rss_mb", 0.35, ratio},
-	{"oneshot.request_bytes", 10_000, absolute},
-	{"steps.gap_ms", 0.35, ratio},
-	{"steps.gap_ms", 0.08, sandboxRatio},
-	{"steps.gap_last20_ms", 0.3, ratio},
-	{"steps.cpu_ms", 0.4, ratio},
-	{"steps.peak_rss_mb", 0.4, ratio},
-	{"steps.extend_share", 1, absolute},
-	{"flood.result_ms", 1.2, ratio},
-	{"flood.peak_rss_mb", 0.2, ratio},
-	{"flood.fail_line_seen", 1, absolute},
-	{"parallel.next_request_ms", 1, ratio},
-	{"tui.first_echo_ms", 0.4, ratio},
-	{"tui.idle_cpu_ms", 0.25, ratio},
-	{"tui.idle_rss_mb", 0.35, ratio},
-	{"render.cpu_ms", 0.5, ratio},
-	{"render.rss_mb", 0.2, ratio},
-	{"render.written_bytes", 400_000, absolute},
-	{"bill.priced_bytes", 1, ratio},
+	{key: "version.wall_ms", limit: 0.5},
+	{key: "oneshot.first_request_ms", limit: 0.09},
+	{key: "oneshot.first_request_ms", limit: 0.1, kind: sandboxRatio},
+	{key: "oneshot.wall_ms", limit: 0.12},
+	{key: "oneshot.peak_rss_mb", limit: 0.3},
+	{key: "oneshot.request_bytes", limit: 10_000, kind: absolute},
+	{key: "steps.gap_ms", limit: 0.25},
+	{key: "steps.gap_ms", limit: 0.06, kind: sandboxRatio},
+	{key: "steps.gap_last20_ms", limit: 0.22},
+	{key: "steps.cpu_ms", limit: 0.25},
+	{key: "steps.peak_rss_mb", limit: 0.35},
+	{key: "steps.extend_share", limit: 1, kind: absolute},
+	{key: "flood.result_ms", limit: 1},
+	{key: "flood.peak_rss_mb", limit: 0.18},
+	{key: "flood.fail_line_seen", limit: 1, kind: absolute},
+	{key: "parallel.next_request_ms", limit: 1},
+	{key: "tui.first_echo_ms", limit: 0.25},
+	{key: "tui.idle_cpu_ms", limit: 0.1},
+	{key: "tui.idle_rss_mb", limit: 0.3},
+	{key: "render.cpu_ms", limit: 0.45},
+	{key: "render.rss_mb", limit: 0.17},
+	{key: "render.written_bytes", limit: 400_000, kind: absolute},
+	{key: "render.lag_ms", limit: 0.5, peers: []string{"claude"}},
+	{key: "bill.priced_bytes", limit: 0.5, peers: []string{"codex", "claude", "opencode"}},
+	{key: "bill.priced_bytes", limit: 1, peers: []string{"pi"}},
 }
 
 // realTargets hold in a repository with a real source tree.
 var realTargets = []target{
-	{"oneshot.first_request_ms", 0.08, ratio},
-	{"writes.first_gap_ms", 1, ratio},
-	{"writes.gap_ms", 0.5, ratio},
-	{"writes.gap_ms", 0.1, sandboxRatio},
-	{"writes.wall_ms", 0.25, ratio},
-	{"writes.cpu_ms", 0.4, ratio},
-	{"writes.peak_rss_mb", 0.45, ratio},
+	{key: "oneshot.first_request_ms", limit: 0.08},
+	{key: "writes.first_gap_ms", limit: 1},
+	{key: "writes.gap_ms", limit: 0.5},
+	{key: "writes.gap_ms", limit: 0.1, kind: sandboxRatio},
+	{key: "writes.wall_ms", limit: 0.25},
+	{key: "writes.cpu_ms", limit: 0.4},
+	{key: "writes.peak_rss_mb", limit: 0.45},
 }
 
-func (r *results) findTarget(key string, sandboxed bool) (target, bool) {
+func (r *results) findTargets(key string, sandboxed bool) (found []target) {
 	candidates := targets
 	if r.realTree {
 		candidates = realTargets
 	}
 	for _, t := range candidates {
 		if t.key == key && (t.kind == absolute || (t.kind == sandboxRatio) == sandboxed) {
-			return t, true
+			found = append(found, t)
 		}
 	}
-	return target{}, false
+	return found
 }
 
 func (t target) String() string {
 	text := strconv.FormatFloat(t.limit, 'f', -1, 64)
 	if t.kind != absolute {
 		text += "x"
+	}
+	if t.peers != nil {
+		text += " " + strings.Join(t.peers, "/")
 	}
 	if moreIsBetter(t.key) {
 		return "≥ " + text
