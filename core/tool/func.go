@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // Func makes a tool of a Go function. Args is a struct whose fields are tagged
@@ -36,7 +36,7 @@ func (f funcTool[Args]) Prepare(raw json.RawMessage) (Action, error) {
 }
 
 func (f funcTool[Args]) action(raw json.RawMessage, args Args) Action {
-	effect := event.Effect{Class: f.class, Title: fmt.Sprintf("%s %.120s", f.spec.Name, strings.Join(strings.Fields(string(raw)), " "))}
+	effect := event.Effect{Class: f.class, Title: fmt.Sprintf("%s %.120s", f.spec.Name, plain.Line(string(raw)))}
 	return Action{Effect: effect, Run: func(ctx context.Context, _ func(string)) event.Result {
 		output, err := f.run(ctx, args)
 		if err != nil {

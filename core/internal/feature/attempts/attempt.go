@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
@@ -108,7 +108,7 @@ func (a *attempt) outcome() string {
 	if a.end.Receipt.Unchecked() || a.failure == "" {
 		return a.end.Receipt.String()
 	}
-	return strings.Join(strings.Fields(a.failure), " ")
+	return plain.Line(a.failure)
 }
 
 func (a *attempt) describe() string {

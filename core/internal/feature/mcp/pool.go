@@ -15,6 +15,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // Config is what a pool needs. Its functions are called from any goroutine.
@@ -213,5 +214,5 @@ func (p *Pool) Close() error {
 
 // oneLine fits a server's words into a message.
 func oneLine(text string) string {
-	return fmt.Sprintf("%.1200s", strings.Join(strings.Fields(text), " "))
+	return fmt.Sprintf("%.1200s", plain.Line(text))
 }

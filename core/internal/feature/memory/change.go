@@ -12,6 +12,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // The limits on one change.
@@ -89,7 +90,7 @@ func parseChange(reply string, lines []string, keys secret.Mask) (change, error)
 // oneFact makes one line of a model's text, and refuses what must not be saved,
 // including whatever the user could not see when confirming it.
 func oneFact(text string, keys secret.Mask) (string, error) {
-	fact := strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
+	fact := strings.TrimPrefix(plain.Line(text), "- ")
 	switch {
 	case fact == "" || len(fact) > maxFact:
 		return "", fmt.Errorf("the fact is empty or over %d bytes", maxFact)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // An intent is what a message seems to want of the memory. Its wording only
@@ -48,7 +50,7 @@ func classify(message string) intent {
 	if len(message) > maxRequest {
 		return noIntent
 	}
-	text := strings.Join(strings.Fields(strings.ToLower(message)), " ")
+	text := plain.Line(strings.ToLower(message))
 	if !strings.Contains(text, "remember") && !strings.Contains(text, "forget") {
 		return noIntent
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
@@ -172,7 +173,7 @@ func turnOptions(t changes.Timeline) (options []event.Option) {
 	for _, c := range slices.Backward(t.Checkpoints) {
 		if !c.Rewound && len(options) < most {
 			options = append(options, event.Option{
-				Label:       fmt.Sprintf("%d: %s", c.Turn, textfile.Clip(strings.Join(strings.Fields(c.Message), " "), 0, width)),
+				Label:       fmt.Sprintf("%d: %s", c.Turn, textfile.Clip(plain.Line(c.Message), 0, width)),
 				Description: c.Time.Local().Format("Jan 2 15:04") + " · changed " + nameFiles(c.Files, 1),
 			})
 		}

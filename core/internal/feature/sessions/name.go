@@ -10,6 +10,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 const maxName = 60 // in characters
@@ -27,7 +28,7 @@ func (a Archive) named(name string) string {
 
 // Rename names a session, unless that name would find another.
 func Rename(h *feature.Host, name string) error {
-	name = strings.Join(strings.Fields(name), " ")
+	name = plain.Line(name)
 	switch other, err := ArchiveOf(&h.Env().Setup).Find(name); {
 	case name == "":
 		return errors.New("usage: /rename NAME")

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/vtcode-go/vtcode/core/internal/text/mdfile"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // A document is a definition: its front matter and its text.
@@ -35,7 +36,7 @@ func parse(path string, data []byte) (doc document, err error) {
 		return doc, errors.New("it is empty")
 	}
 	first, _, _ := strings.Cut(doc.body, "\n")
-	doc.description = oneLine(cmp.Or(doc.description, strings.TrimLeft(first, "# ")) + " " + doc.Line("when_to_use"))
+	doc.description = plain.Line(cmp.Or(doc.description, strings.TrimLeft(first, "# ")) + " " + doc.Line("when_to_use"))
 	for _, key := range []string{"license", "compatibility", "metadata"} { // which are for people to read
 		doc.Ignore(key)
 	}
@@ -46,7 +47,7 @@ func parse(path string, data []byte) (doc document, err error) {
 func splitCodexAgent(text string) (front mdfile.Front, body string, err error) {
 	var table map[string]any
 	if err := toml.Unmarshal([]byte(text), &table); err != nil {
-		return front, "", fmt.Errorf("it is not valid TOML: %s", oneLine(err.Error()))
+		return front, "", fmt.Errorf("it is not valid TOML: %s", plain.Line(err.Error()))
 	}
 	for key, value := range table {
 		if text, _ := value.(string); key == "developer_instructions" {
@@ -57,5 +58,3 @@ func splitCodexAgent(text string) (front mdfile.Front, body string, err error) {
 	}
 	return front, body, nil
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -114,7 +115,7 @@ func (t agentTool) choose(args arguments) (title string, act action, err error) 
 }
 
 func oneLine(text string) string {
-	return textfile.Clip(strings.Join(strings.Fields(text), " "), 0, maxTitle)
+	return textfile.Clip(plain.Line(text), 0, maxTitle)
 }
 
 func (t agentTool) spawn(ctx context.Context, args arguments, progress func(string)) ([]*member, error) {

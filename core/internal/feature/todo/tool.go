@@ -14,6 +14,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -104,11 +105,11 @@ func (i *item) UnmarshalJSON(data []byte) error {
 }
 
 func (f fields) status() event.StepStatus {
-	return event.StepStatus(strings.ToLower(oneLine(f.Status)))
+	return event.StepStatus(strings.ToLower(plain.Line(f.Status)))
 }
 
 func (f fields) check(isNew bool) error {
-	if isNew && oneLine(f.Text) == "" {
+	if isNew && plain.Line(f.Text) == "" {
 		return errors.New(`a new step needs a "description"`)
 	}
 	if !slices.Contains([]event.StepStatus{"", event.StepPending, event.StepInProgress, event.StepCompleted, event.StepBlocked}, f.status()) {
@@ -118,11 +119,11 @@ func (f fields) check(isNew bool) error {
 }
 
 func (t *Tool) fill(s event.Step, f fields) event.Step {
-	s.Text, s.Verify, s.Outcome = cmp.Or(oneLine(f.Text), s.Text), cmp.Or(oneLine(f.Verify), s.Verify), cmp.Or(oneLine(f.Outcome), s.Outcome)
+	s.Text, s.Verify, s.Outcome = cmp.Or(plain.Line(f.Text), s.Text), cmp.Or(plain.Line(f.Verify), s.Verify), cmp.Or(plain.Line(f.Outcome), s.Outcome)
 	if len(f.Files) > 0 {
 		s.Files = nil
 		for _, file := range f.Files {
-			s.Files = append(s.Files, t.Workspace.Show(t.Workspace.Abs(oneLine(file))))
+			s.Files = append(s.Files, t.Workspace.Show(t.Workspace.Abs(plain.Line(file))))
 		}
 	}
 	return withStatus(s, cmp.Or(f.status(), s.Status, event.StepPending))
@@ -153,7 +154,7 @@ func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 }
 
 func (t *Tool) create(args arguments) (event.TrackerUpdated, error) {
-	list := event.TrackerUpdated{Title: oneLine(args.Title)}
+	list := event.TrackerUpdated{Title: plain.Line(args.Title)}
 	if len(args.Items) == 0 {
 		return list, errors.New(`create needs the argument "items", with at least one step`)
 	}
@@ -179,5 +180,3 @@ func (t *Tool) change(number string, change func(event.Step) event.Step) (event.
 	}
 	return event.TrackerUpdated{Title: t.State().Todo.Title, Steps: root.Steps}, nil
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // The comparison of two failures knows no runner's format. It keeps the lines that
@@ -50,7 +52,7 @@ func distinctLines(output string, everyLine bool) map[string]int {
 		if p.success.MatchString(line) || p.count.MatchString(line) || !everyLine && !p.failure.MatchString(line) {
 			continue
 		}
-		if line = strings.Join(strings.Fields(p.noise.ReplaceAllString(line, " ")), " "); line != "" {
+		if line = plain.Line(p.noise.ReplaceAllString(line, " ")); line != "" {
 			lines[line]++
 		}
 	}

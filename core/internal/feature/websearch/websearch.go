@@ -14,6 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/provider"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -43,7 +44,7 @@ func (search) Spec() event.ToolSpec { return prompts.Tool("web_search") }
 
 func (s search) Prepare(raw json.RawMessage) (tool.Action, error) {
 	return tool.WithArgs(raw, searchArgs{}, func(args searchArgs) (tool.Action, error) {
-		query := s.host.Env().Mask.Hide(strings.Join(strings.Fields(args.Query), " "))
+		query := s.host.Env().Mask.Hide(plain.Line(args.Query))
 		if query == "" || len(query) > maxQuery {
 			return tool.Action{}, fmt.Errorf(`the argument "query" must have from 1 to %d bytes`, maxQuery)
 		}

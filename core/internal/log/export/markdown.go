@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // Markdown returns the conversation as a document: the messages, each call with
@@ -93,7 +94,7 @@ func ticks(n int, text string) string {
 }
 
 func code(text string) string {
-	text = cmp.Or(strings.Join(strings.Fields(text), " "), " ")
+	text = cmp.Or(plain.Line(text), " ")
 	mark := ticks(1, text)
 	if len(mark) > 1 {
 		text = " " + text + " "

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/repair"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 // callShapes match text that tries to call a tool, and capture the name.
@@ -63,7 +64,7 @@ func mentionsTool(text string, tools []event.ToolSpec) bool {
 
 // announcesAction reports whether prose says that its author is about to do something.
 func announcesAction(prose string) bool {
-	prose = " " + strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(prose, "’", "'"))), " ")
+	prose = " " + plain.Line(strings.ToLower(strings.ReplaceAll(prose, "’", "'")))
 	prose = strings.ReplaceAll(prose, "let me know", "")
 	has := func(phrase string) bool { return strings.Contains(prose, phrase) }
 	return slices.ContainsFunc([]string{" i'll ", " i will ", " i need to ", " i'm going to ", " let me ", " let's "}, has) &&

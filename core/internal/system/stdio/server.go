@@ -54,6 +54,6 @@ func (s *Server) Close() error { return errors.Join(s.Stdin.Close(), s.stdout.Cl
 func (s *Server) Ending(name string) error {
 	exit, err := s.Exit()
 	s.Drain()
-	said := strings.Join(strings.Fields(plain.Text(s.stderr.String())), " ")
+	said := plain.Line(plain.Text(s.stderr.String()))
 	return cmp.Or(err, errors.New(strings.TrimSuffix(fmt.Sprintf("%s exited with code %d: %s", name, exit.Code, said), ": ")))
 }

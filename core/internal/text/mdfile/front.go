@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 )
 
 const maxFrontMatter = 64 << 10
@@ -64,7 +66,7 @@ func parseFront(text string) (Front, error) {
 		}
 		key, value, _ := strings.Cut(entry, ":")
 		if !isKey(key) || strings.Count(value, "[") > strings.Count(value, "]") && strings.HasPrefix(strings.TrimSpace(value), "[") {
-			return f, fmt.Errorf("its front matter is not valid: %s", strings.Join(strings.Fields(whole.Error()), " "))
+			return f, fmt.Errorf("its front matter is not valid: %s", plain.Line(whole.Error()))
 		}
 		f.Set(key, plainValue(value)...)
 	}
@@ -158,7 +160,7 @@ func (f Front) Texts(key string) []string {
 
 // Line returns a key's value as one line.
 func (f Front) Line(key string) string {
-	return strings.Join(strings.Fields(strings.Join(f.Texts(key), " ")), " ")
+	return plain.Line(strings.Join(f.Texts(key), " "))
 }
 
 // Flag returns a key's value as a switch, or otherwise if it is not one.

@@ -21,3 +21,6 @@ func Text(s string) string {
 		}
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
+
+// Line returns s on one line, with a single space between its words.
+func Line(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 	"github.com/vtcode-go/vtcode/core/spool"
 )
@@ -133,7 +134,7 @@ func (c *command) abandon() error {
 
 // oneLine returns text on one line of at most limit characters.
 func oneLine(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+	runes := []rune(plain.Line(text))
 	if len(runes) > limit {
 		runes = append(runes[:limit-1], '…')
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -150,6 +151,6 @@ func fail(r *event.Result, advise bool, diagnosis string) {
 // addFact adds a line to the header, unless value is empty.
 func addFact(r *event.Result, name, value string) {
 	if value != "" {
-		r.Header = strings.TrimSpace(r.Header + "\n" + name + ": " + strings.Join(strings.Fields(value), " "))
+		r.Header = strings.TrimSpace(r.Header + "\n" + name + ": " + plain.Line(value))
 	}
 }
