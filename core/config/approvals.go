@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
@@ -58,7 +59,7 @@ func (l Loaded) HasApprovedForeign() bool {
 // WithdrawForeign undoes [Loaded.ApproveForeign].
 func WithdrawForeign(s Sources) (err error) {
 	for _, of := range []scope{userScope, workspaceScope} {
-		if file := s.approvalsFile(of); exists(file.Path) {
+		if file := s.approvalsFile(of); fspath.Exists(file.Path) {
 			err = errors.Join(err, file.Update(func(saved *[]string) { *saved = nil }))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 )
 
@@ -34,13 +35,13 @@ const (
 func (s Sources) foreignFiles() (files []foreignFile) {
 	add := func(scope scope, read func(*foreignReader), dir string, names ...string) {
 		for _, name := range names {
-			if path := filepath.Join(dir, name); exists(path) {
+			if path := filepath.Join(dir, name); fspath.Exists(path) {
 				files = append(files, foreignFile{path, scope, read})
 			}
 		}
 	}
 	addCodex := func(scope scope, dir string) {
-		if !exists(dir) {
+		if !fspath.Exists(dir) {
 			return
 		}
 		add(scope, (*foreignReader).codexConfig, dir, "config.toml")
@@ -62,22 +63,17 @@ func (s Sources) foreignFiles() (files []foreignFile) {
 			scope = workspaceScope
 		}
 		// In the home folder, these are the user's own again.
-		if claude := filepath.Join(dir, ".claude"); exists(claude) {
+		if claude := filepath.Join(dir, ".claude"); fspath.Exists(claude) {
 			if realPath(claude) != realPath(s.Dirs.Claude) {
 				add(scope, (*foreignReader).claudeSettings, claude, "settings.json")
 			}
 			add(scope, (*foreignReader).claudeSettings, claude, localSettings)
 		}
-		if codex := filepath.Join(dir, ".codex"); exists(codex) && realPath(codex) != realPath(s.Dirs.Codex) {
+		if codex := filepath.Join(dir, ".codex"); fspath.Exists(codex) && realPath(codex) != realPath(s.Dirs.Codex) {
 			addCodex(scope, codex)
 		}
 	}
 	return files
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // compatEnabled says what compat.enabled will be once the command line is merged.
@@ -95,7 +91,7 @@ func (l *Loaded) loadForeign(s Sources) error {
 		return nil
 	}
 	files := s.foreignFiles()
-	if path := s.claudeStateFile(); exists(path) {
+	if path := s.claudeStateFile(); fspath.Exists(path) {
 		files = append(files, foreignFile{path, userScope, (*foreignReader).claudeServers})
 	}
 	if len(files) == 0 {

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 const maxJSONServers = 1000
@@ -57,7 +59,7 @@ var errTaken = errors.New("a workspace cannot replace your own server of that na
 // which was written for another program.
 func (l *Loaded) readServers(s Sources) []MCPServer {
 	path := s.serversFile()
-	if !exists(path) || !l.compatEnabled(s) {
+	if !fspath.Exists(path) || !l.compatEnabled(s) {
 		return nil
 	}
 	var file struct {

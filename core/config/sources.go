@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/hosts"
 )
 
@@ -63,7 +64,7 @@ func (s Sources) Files() []string {
 	for _, file := range s.foreignFiles() {
 		files = append(files, file.path)
 		// Claude Code creates this one as it runs.
-		if local := filepath.Join(filepath.Dir(file.path), localSettings); file.scope == workspaceScope && filepath.Base(file.path) == "settings.json" && !exists(local) {
+		if local := filepath.Join(filepath.Dir(file.path), localSettings); file.scope == workspaceScope && filepath.Base(file.path) == "settings.json" && !fspath.Exists(local) {
 			files = append(files, local)
 		}
 	}

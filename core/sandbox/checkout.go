@@ -64,7 +64,7 @@ func (c *checkouts) findUnwritten(b baseline, index string) {
 	}
 	_ = git.ReadIndex(strings.NewReader(readSmall(index)), func(entry git.IndexEntry) { // what it cannot read is missed
 		if entry.Plain && entry.Mtime == 0 {
-			if path := filepath.Join(filepath.Dir(dotGit), string(entry.Path)); deepest(b.hookFolders, path) > 0 && !exists(path) {
+			if path := filepath.Join(filepath.Dir(dotGit), string(entry.Path)); deepest(b.hookFolders, path) > 0 && !fspath.Exists(path) {
 				c.add(path)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testenv"
 )
@@ -228,7 +229,7 @@ func TestConfinedUsersChangeAfterALeftoverHasGoneStays(t *testing.T) {
 	s := newScratch(t)
 	s.host(newRepository)
 	s.leaveBehind("echo x >.git/commondir")
-	for exists(s.Workspace + "/.git/commondir") {
+	for fspath.Exists(s.Workspace + "/.git/commondir") {
 		s.box.outlast()
 	}
 	s.host("echo >.git/config.worktree")

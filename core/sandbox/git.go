@@ -21,11 +21,6 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // findGit returns the nearest .git at or above dir and the Git directory that it
 // is or names, or two empty strings.
 func findGit(r fspath.Resolver, dir string) (dotGit, gitDir string) {
@@ -34,7 +29,7 @@ func findGit(r fspath.Resolver, dir string) (dotGit, gitDir string) {
 		if target, ok := strings.CutPrefix(readSmall(dotGit), "gitdir: "); ok {
 			return dotGit, r.ResolveFrom(dir, strings.TrimSpace(target))
 		}
-		if exists(filepath.Join(dotGit, "HEAD")) {
+		if fspath.Exists(filepath.Join(dotGit, "HEAD")) {
 			return dotGit, r.Resolve(dotGit)
 		}
 		if dir == filepath.Dir(dir) {
@@ -48,7 +43,7 @@ func findGit(r fspath.Resolver, dir string) (dotGit, gitDir string) {
 // gitDir. It goes by position, as the commondir file could name any folder.
 func commonDir(gitDir string) string {
 	parent := filepath.Dir(gitDir)
-	if common := filepath.Dir(parent); filepath.Base(parent) == "worktrees" && exists(filepath.Join(common, "HEAD")) {
+	if common := filepath.Dir(parent); filepath.Base(parent) == "worktrees" && fspath.Exists(filepath.Join(common, "HEAD")) {
 		return common
 	}
 	return gitDir
@@ -84,7 +79,7 @@ func (v *view) protectRepository(dir string) {
 	} else {
 		v.protectPointer(own)
 	}
-	if dotGit, gitDir := findGit(v.Resolver, dir); exists(filepath.Join(gitDir, "HEAD")) && dotGit != "" {
+	if dotGit, gitDir := findGit(v.Resolver, dir); fspath.Exists(filepath.Join(gitDir, "HEAD")) && dotGit != "" {
 		v.protectPointer(dotGit)
 		v.protectGitDir(commonDir(gitDir), filepath.Dir(dotGit))
 	}
@@ -116,7 +111,7 @@ func (v *view) protectGitDir(gitDir, top string) {
 
 func (v *view) protectModules(parent string, depth int) {
 	for _, dir := range subfolders(parent) {
-		if exists(filepath.Join(dir, "HEAD")) {
+		if fspath.Exists(filepath.Join(dir, "HEAD")) {
 			v.protectGitDir(dir, "")
 		} else if depth > 0 {
 			v.protectModules(dir, depth-1)
@@ -139,7 +134,7 @@ func (v *view) protectNamed(gitDir, top string) {
 			switch {
 			case s.value == "":
 			case s.name == "core.worktree":
-				if checkout := v.ResolveFrom(gitDir, s.value); exists(filepath.Join(checkout, ".git")) {
+				if checkout := v.ResolveFrom(gitDir, s.value); fspath.Exists(filepath.Join(checkout, ".git")) {
 					v.protectPointer(filepath.Join(checkout, ".git"))
 				}
 			case s.name == "include.path" || s.name == "includeif.path":

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // GitRenames implements part of [jail.Owner]. Git changes its config by renaming a
@@ -24,7 +26,7 @@ func (o owner) GitRenames(path string) (handled bool, err error) {
 		// A checkout writes the index and then a ref, and the next Git may be a commit.
 		s.notes = append(s.notes, s.checkouts.finish(s.baseline, false)...)
 	}
-	if !isGitConfig(path) || !exists(path) {
+	if !isGitConfig(path) || !fspath.Exists(path) {
 		return false, nil
 	}
 	if path = s.limits.look().Resolve(path); !s.baseline.guardsConfig(path) {

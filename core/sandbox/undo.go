@@ -29,7 +29,7 @@ type baseline struct {
 func (v *view) record(nests bool) baseline {
 	b := baseline{v.limits, map[string]*node{}, v.gitDirs, v.includes, v.hookFolders, v.vital}
 	for _, path := range slices.Concat(v.protected, v.links) {
-		if v.movable(path) && (!nests || !exists(path) || slices.Contains(v.links, path)) {
+		if v.movable(path) && (!nests || !fspath.Exists(path) || slices.Contains(v.links, path)) {
 			b.nodes[path] = b.read(path)
 		}
 	}
@@ -53,7 +53,7 @@ func (b baseline) changes() map[string]*node {
 	wanted := map[string]*node{}
 	for path, before := range b.nodes {
 		newRepository := before == nil && filepath.Base(path) == ".git" && isDir(path)
-		if newRepository || !exists(filepath.Dir(path)) {
+		if newRepository || !fspath.Exists(filepath.Dir(path)) {
 			continue
 		}
 		found := b.read(path)
@@ -71,7 +71,7 @@ func (b baseline) changes() map[string]*node {
 		}
 	}
 	for _, gitDir := range b.gitDirs {
-		if exists(gitDir) && !isDir(gitDir) {
+		if fspath.Exists(gitDir) && !isDir(gitDir) {
 			maps.DeleteFunc(wanted, func(path string, _ *node) bool { return fspath.Within(path, gitDir) })
 			wanted[gitDir] = nil // it now points to some other repository
 		}

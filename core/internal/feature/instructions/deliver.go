@@ -6,6 +6,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -105,7 +106,7 @@ func touched(ws tool.Workspace, e event.Effect) (paths []string) {
 			operands = append(operands, part.Dir)
 		}
 		for _, operand := range operands[:min(len(operands), maxPaths)] {
-			if path := dir.Abs(operand); exists(path) {
+			if path := dir.Abs(operand); fspath.Exists(path) {
 				names = append(names, path)
 			}
 		}

@@ -148,7 +148,7 @@ func (r *reader) readAbove(root string) {
 		for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md"} {
 			path := filepath.Join(dir, name)
 			switch {
-			case !exists(path):
+			case !fspath.Exists(path):
 			case r.Dirs.Home != "" && fspath.Within(dir, fspath.Resolve(r.Dirs.Home)):
 				r.repository = dir
 				r.read(path)
@@ -179,7 +179,7 @@ func (r *reader) readFolder(dir string, find func(name string) string) {
 func (r *reader) readSubfolder(dir string) {
 	r.readFolder(dir, func(name string) string {
 		path := filepath.Join(dir, name)
-		if !exists(path) {
+		if !fspath.Exists(path) {
 			return ""
 		}
 		if ignored(r.repository, dir) {
@@ -195,7 +195,7 @@ func (r *reader) readSubfolder(dir string) {
 
 func (r *reader) nameNestedSetup(claude string) {
 	for _, name := range []string{"settings.json", "skills", "agents", "commands"} {
-		if path := filepath.Join(claude, name); exists(path) {
+		if path := filepath.Join(claude, name); fspath.Exists(path) {
 			r.warn("%s applies only when vtcode starts in that folder", r.Workspace.Show(path))
 		}
 	}
@@ -210,7 +210,7 @@ func ignored(root, dir string) bool {
 	}
 	rel, _ := filepath.Rel(root, dir) // dir is in root
 	for name := range strings.SplitSeq(rel, string(filepath.Separator)) {
-		rules = rules.Enter(at, func(entry string) bool { return exists(filepath.Join(at, entry)) }, read)
+		rules = rules.Enter(at, func(entry string) bool { return fspath.Exists(filepath.Join(at, entry)) }, read)
 		if at = filepath.Join(at, name); rules.Ignores(at, name, true) {
 			return true
 		}
@@ -235,9 +235,4 @@ func inAnyCase(dir string) func(name string) string {
 		}
 		return filepath.Join(dir, names[i])
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -46,7 +46,7 @@ type reader struct {
 
 // read adds the file at path, and reports whether there is one.
 func (r *reader) read(path string) bool {
-	if path == "" || !exists(path) {
+	if path == "" || !fspath.Exists(path) {
 		return false
 	}
 	r.skip(path, r.add(path, File{}, nil))
@@ -55,7 +55,7 @@ func (r *reader) read(path string) bool {
 
 // readClaudeFolder reads a .claude folder, whose rules' patterns start from base.
 func (r *reader) readClaudeFolder(dir, base string) {
-	if !exists(dir) {
+	if !fspath.Exists(dir) {
 		return
 	}
 	r.read(filepath.Join(dir, "CLAUDE.md"))

@@ -16,6 +16,12 @@ const maxLinks = 255
 // It follows every link, even one whose target does not exist yet.
 func Resolve(path string) string { return Resolver{}.Resolve(path) }
 
+// Exists reports whether anything stands at path, even a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // A Resolver remembers the links that it has read, so it serves many paths in one
 // look at the file system. It is not safe for concurrent use.
 type Resolver map[string]entry
