@@ -102,7 +102,8 @@ func (l *Loaded) loadForeign(s Sources) error {
 		return err
 	}
 	r := &foreignReader{Loaded: l, sources: s, approved: approved, seen: map[string]bool{}}
-	for _, r.foreignFile = range files {
+	for _, file := range files {
+		r.foreignFile = file
 		r.shown = s.show(r.path)
 		r.parse(r)
 		r.unused(r.path, "", r.unread...)

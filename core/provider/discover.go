@@ -27,8 +27,8 @@ const (
 var notForChat = []string{"embed", "whisper", "tts", "transcribe", "dall-e", "moderation", "rerank", "realtime", "-image", "sora"}
 
 // chatModels returns the IDs of the models that the server lists and that can chat.
-func (p *Provider) chatModels(ctx context.Context, s *wire.Server, patience time.Duration) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (p *Provider) chatModels(ctx context.Context, s *wire.Server, timeout time.Duration) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	ids, err := connect(s, p.describe("", config.Profile{})).List(ctx)
 	return slices.DeleteFunc(ids, func(id string) bool {

@@ -22,7 +22,7 @@ const (
 // doing, and gets a number of retries.
 func (c RequestConfig) retry(ctx context.Context, out Output, try func() error) error {
 	var outageEnd time.Time // when waiting stops
-	for attempt, glitches := 1, 0; ctx.Err() == nil; attempt++ {
+	for attempt, countedFailures := 1, 0; ctx.Err() == nil; attempt++ {
 		err := try()
 		failure, ok := errors.AsType[*llm.Error](err)
 		if !ok || ctx.Err() != nil || failure.Fault != llm.Transient {
@@ -43,8 +43,11 @@ func (c RequestConfig) retry(ctx context.Context, out Output, try func() error) 
 				return fmt.Errorf("%w (gave up after %v)", err, c.OutageWait)
 			}
 			next.Wait = min(next.Wait, longest)
-		} else if glitches++; glitches > c.Retries && failure.RetryAfter <= longest {
-			return fmt.Errorf("%w (attempts: %d)", err, attempt)
+		} else {
+			countedFailures++
+			if countedFailures > c.Retries && failure.RetryAfter <= longest {
+				return fmt.Errorf("%w (attempts: %d)", err, attempt)
+			}
 		}
 		if failure.RetryAfter > longest {
 			return fmt.Errorf("%w; it asks to wait %v, so try again then", err, failure.RetryAfter.Round(time.Second))

@@ -9,8 +9,8 @@ import (
 	"github.com/vtcode-go/vtcode/core/policy"
 )
 
-// endPatience is how long the hooks of a session's end may take in all.
-const endPatience = 10 * time.Second
+// endTimeout is how long the hooks of a session's end may take in all.
+const endTimeout = 10 * time.Second
 
 // backgroundGrace is how long the end of a session waits for hooks in the background.
 const backgroundGrace = time.Second
@@ -86,7 +86,7 @@ func (h *Hooks) End(ctx context.Context) error {
 	if !h.started.Load() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
 	defer cancel()
 	h.fireWatched(ctx, sessionEnd, "exit", input{Reason: "exit"})
 	return nil

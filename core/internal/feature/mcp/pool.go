@@ -144,15 +144,15 @@ func (p *Pool) WaitForExtras(ctx context.Context) {
 	}
 }
 
-// Wait gives each server that is starting until patience after it began, and
+// Wait gives each server that is starting until timeout after it began, and
 // returns the names of those that need longer.
-func (p *Pool) Wait(ctx context.Context, patience time.Duration) (late []string) {
+func (p *Pool) Wait(ctx context.Context, timeout time.Duration) (late []string) {
 	for _, l := range p.links() {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-l.settled:
-		case <-time.After(time.Until(l.began.Add(patience))):
+		case <-time.After(time.Until(l.began.Add(timeout))):
 			if l.starting() {
 				late = append(late, l.server.Name)
 			}

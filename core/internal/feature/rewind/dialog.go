@@ -104,11 +104,14 @@ func reportRewind(h *feature.Host, r changes.Rewind, preview changes.Preview, re
 			back = append(back, c.Path)
 		}
 	}
-	for i, files := range [][]string{back, removed, r.Keep} {
+	mention := func(verb string, files []string) {
 		if len(files) > 0 {
-			said = append(said, []string{"Restored ", "Removed ", "Kept "}[i]+nameFiles(files, most)+".")
+			said = append(said, verb+" "+nameFiles(files, most)+".")
 		}
 	}
+	mention("Restored", back)
+	mention("Removed", removed)
+	mention("Kept", r.Keep)
 	switch {
 	case r.Conversation && whole:
 		said = append(said, "The conversation is back to before "+moment(r.Turn)+".")

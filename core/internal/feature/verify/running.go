@@ -16,7 +16,7 @@ import (
 
 // The reasons for a check to be cut short, as the receipt gives them.
 var (
-	errNotRun    = errors.New("")
+	errNotRun    = errors.New("") // the receipt needs no reason for a check that was not asked for
 	errCancelled = errors.New("the check was cancelled; /verify runs it")
 	errSlow      = errors.New("it takes over two minutes, so it waits for /verify")
 	errRunning   = errors.New("it is still running; timeouts.long_running_command_ceiling_seconds says how long vtcode waits")

@@ -54,7 +54,7 @@ func (s *Server) converse(socket *websocket.Conn, origin string) {
 	defer cut()
 	defer c.end(nil)
 	c.spawn(func() { c.hangUp(cut) })
-	unpaired := time.AfterFunc(patience, func() { c.end(errUnpaired) })
+	unpaired := time.AfterFunc(pageTimeout, func() { c.end(errUnpaired) })
 	defer unpaired.Stop()
 
 	// The library's limit would close with the frame unread, and the reset that
@@ -222,7 +222,7 @@ func (c *conn) write(frame any) {
 	if c.ctx.Err() != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(c.wire, patience)
+	ctx, cancel := context.WithTimeout(c.wire, pageTimeout)
 	defer cancel()
 	data, _ := json.Marshal(frame) // every frame is plain data
 	if c.socket.Write(ctx, websocket.MessageText, data) != nil {

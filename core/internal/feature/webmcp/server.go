@@ -24,8 +24,8 @@ import (
 const (
 	urlPath        = "/webmcp"
 	maxConnections = 32
-	// patience is how long a page may take to pair, or to take a frame.
-	patience = 30 * time.Second
+	// pageTimeout is how long a page may take to pair, or to take a frame.
+	pageTimeout = 30 * time.Second
 )
 
 // Config says what paired pages can reach.
@@ -96,7 +96,7 @@ func newServer(ctx context.Context, c Config, origins []string) *Server {
 func (s *Server) serve(listener net.Listener) {
 	_, s.port, _ = net.SplitHostPort(listener.Addr().String())
 	web := &http.Server{
-		Handler: http.HandlerFunc(s.accept), ReadTimeout: patience, MaxHeaderBytes: 64 << 10,
+		Handler: http.HandlerFunc(s.accept), ReadTimeout: pageTimeout, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 	}
 	var serving sync.WaitGroup

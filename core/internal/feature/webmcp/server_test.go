@@ -211,7 +211,7 @@ func TestSlowPageIsDroppedAndHoldsNobodyUp(t *testing.T) {
 			synctest.Wait()
 		}
 		lagging.closedWith(websocket.StatusPolicyViolation, "behind")
-		time.Sleep(patience + time.Second)
+		time.Sleep(pageTimeout + time.Second)
 		if _, data, err := stuck.socket.Read(s.Context()); err == nil {
 			s.Errorf("a page that read nothing is still sent %s", data)
 		}

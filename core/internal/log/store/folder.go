@@ -20,8 +20,8 @@ import (
 
 const (
 	logName = "events.jsonl"
-	// lockPatience outlasts a process that only looks whether a session is open.
-	lockPatience = 100 * time.Millisecond
+	// lockTimeout outlasts a process that only looks whether a session is open.
+	lockTimeout = 100 * time.Millisecond
 )
 
 var (
@@ -182,10 +182,10 @@ func (f Folder) Free(id string) error {
 }
 
 func (f Folder) lock(id string) (*flock.Flock, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	lock := flock.New(filepath.Join(f.Dir(id), "lock"))
-	locked, err := lock.TryLockContext(ctx, lockPatience/10)
+	locked, err := lock.TryLockContext(ctx, lockTimeout/10)
 	if errors.Is(err, context.DeadlineExceeded) {
 		locked, err = lock.TryLock() // a stalled process may not have tried at all
 	}

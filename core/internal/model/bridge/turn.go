@@ -9,8 +9,8 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 )
 
-// patience is how long a turn may go without news although the child answers.
-const patience = 30 * time.Minute
+// idleTimeout is how long a turn may go without news although the child answers.
+const idleTimeout = 30 * time.Minute
 
 // A turn is one of the program's.
 type turn struct {
@@ -103,8 +103,8 @@ func (t *turn) next(ctx context.Context, deadline time.Time) (e Event, err error
 		case !errors.Is(err, errQuiet):
 		case !deadline.IsZero():
 			return nil, nil
-		case time.Since(heard) > patience:
-			err = fmt.Errorf("%s has sent nothing for %v; try again", t.Model.Name, patience)
+		case time.Since(heard) > idleTimeout:
+			err = fmt.Errorf("%s has sent nothing for %v; try again", t.Model.Name, idleTimeout)
 		default:
 			err = t.ping(ctx)
 		}
@@ -115,8 +115,8 @@ func (t *turn) next(ctx context.Context, deadline time.Time) (e Event, err error
 
 // retrying shows a cause once, and fails a turn that has waited too long.
 func (t *turn) retrying(cause string, waited time.Duration) error {
-	if waited > patience {
-		return fmt.Errorf("%s has been retrying for %v: %s", t.Model.Name, patience, cause)
+	if waited > idleTimeout {
+		return fmt.Errorf("%s has been retrying for %v: %s", t.Model.Name, idleTimeout, cause)
 	}
 	if cause != t.cause {
 		t.cause = cause

@@ -18,8 +18,8 @@ const (
 
 	// A lookup holds up the start, whereas someone who saves or deletes a key
 	// is there to answer an unlock prompt.
-	readPatience  = 5 * time.Second
-	writePatience = time.Minute
+	readTimeout  = 5 * time.Second
+	writeTimeout = time.Minute
 )
 
 var (
@@ -56,20 +56,20 @@ func (k *keyring) get(variable string) (string, error) {
 	if k.silent.Load() {
 		return "", errSilent
 	}
-	return k.call(readPatience, func() (string, error) { return k.read(service, variable) })
+	return k.call(readTimeout, func() (string, error) { return k.read(service, variable) })
 }
 
 func (k *keyring) set(variable, key string) error {
-	_, err := k.call(writePatience, func() (string, error) { return "", k.write(service, variable, key) })
+	_, err := k.call(writeTimeout, func() (string, error) { return "", k.write(service, variable, key) })
 	return err
 }
 
 func (k *keyring) delete(variable string) error {
-	_, err := k.call(writePatience, func() (string, error) { return "", k.remove(service, variable) })
+	_, err := k.call(writeTimeout, func() (string, error) { return "", k.remove(service, variable) })
 	return err
 }
 
-func (k *keyring) call(patience time.Duration, f func() (string, error)) (string, error) {
+func (k *keyring) call(timeout time.Duration, f func() (string, error)) (string, error) {
 	if !k.present() {
 		return "", errNoKeyring
 	}
@@ -94,7 +94,7 @@ func (k *keyring) call(patience time.Duration, f func() (string, error)) (string
 	case a := <-done:
 		k.silent.Store(false)
 		return a.key, classify(a.err)
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		k.silent.Store(true)
 		return "", errSilent
 	}

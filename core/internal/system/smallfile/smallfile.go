@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	maxMiB       = 1
-	lockPatience = 30 * time.Second
+	maxMiB      = 1
+	lockTimeout = 30 * time.Second
 )
 
 // Read returns the bytes of a regular file of at most 1 MiB.
@@ -88,7 +88,7 @@ func Locked(lock string, f func() error) error {
 	if err := os.MkdirAll(filepath.Dir(lock), 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	l := flock.New(lock)
 	if _, err := l.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {

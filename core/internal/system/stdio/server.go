@@ -20,15 +20,15 @@ const lastWords = 1000
 // A Server is a program that answers messages until its input ends.
 type Server struct {
 	*Program
-	stdout   *io.PipeReader
-	stderr   Tail
-	patience time.Duration
+	stdout       *io.PipeReader
+	stderr       Tail
+	writeTimeout time.Duration
 }
 
-// Serve starts a server. A write fails if the server does not take it within patience.
-func Serve(ctx context.Context, host proc.Launcher, spec proc.Spec, patience time.Duration) (_ *Server, err error) {
+// Serve starts a server. A write fails if the server does not take it within writeTimeout.
+func Serve(ctx context.Context, host proc.Launcher, spec proc.Spec, writeTimeout time.Duration) (_ *Server, err error) {
 	stdout, collected := io.Pipe()
-	s := &Server{stdout: stdout, stderr: Tail{Size: lastWords}, patience: patience}
+	s := &Server{stdout: stdout, stderr: Tail{Size: lastWords}, writeTimeout: writeTimeout}
 	if s.Program, err = Start(ctx, host, spec, collected, &s.stderr); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func Serve(ctx context.Context, host proc.Launcher, spec proc.Spec, patience tim
 func (s *Server) Read(buf []byte) (int, error) { return s.stdout.Read(buf) }
 
 func (s *Server) Write(message []byte) (int, error) {
-	_ = s.Stdin.SetWriteDeadline(time.Now().Add(s.patience)) // a closed pipe fails the write too
+	_ = s.Stdin.SetWriteDeadline(time.Now().Add(s.writeTimeout)) // a closed pipe fails the write too
 	return s.Stdin.Write(message)
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
-// patience is how long a helper may take over anything but a command.
-const patience = 20 * time.Second
+// helperTimeout is how long a helper may take over anything but a command.
+const helperTimeout = 20 * time.Second
 
 var (
 	// errUnreached says that a call never arrived, so it is safe to repeat.
@@ -85,14 +85,14 @@ func (h *helper) start() (err error) {
 	cmd.ExtraFiles = append([]*os.File{control}, cmd.ExtraFiles...)
 	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
 	cmd.SysProcAttr.Setsid = true
-	cmd.WaitDelay = patience
+	cmd.WaitDelay = helperTimeout
 	return cmd.Start()
 }
 
 // awaitByte waits for the helper to say that it has finished a step, and returns
 // the files that it sent along.
 func awaitByte(socket *os.File) (files []*os.File, err error) {
-	_ = socket.SetReadDeadline(time.Now().Add(patience))
+	_ = socket.SetReadDeadline(time.Now().Add(helperTimeout))
 	raw, err := socket.SyscallConn()
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (h *helper) update(plan Plan) error {
 
 func (h *helper) close() {
 	closeAll(h.control, h.plans)
-	defer time.AfterFunc(patience, func() { _ = syscall.Kill(-h.cmd.Process.Pid, syscall.SIGKILL) }).Stop()
+	defer time.AfterFunc(helperTimeout, func() { _ = syscall.Kill(-h.cmd.Process.Pid, syscall.SIGKILL) }).Stop()
 	_ = h.cmd.Wait() // how it ends changes nothing
 	if closeAll(h.syscalls); h.detach != nil {
 		h.detach()
@@ -209,7 +209,7 @@ func (h *helper) call(req request, files ...*os.File) (*call, error) {
 		theirRequests.Close()
 		return nil, err
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(helperTimeout)
 	_, _ = requests.SetDeadline(deadline), replies.SetDeadline(deadline)
 	err = sendFiles(h.control, append([]*os.File{theirRequests, theirReplies}, files...)...)
 	closeAll(theirRequests, theirReplies)
