@@ -32,7 +32,8 @@ func compactResponses(req Request, r Reply) string {
 func (item responsesItem) unseal(req *Request) error {
 	signature, encoded, _ := strings.Cut(item.Encrypted, ".")
 	summary, _ := base64.StdEncoding.DecodeString(encoded)
-	if req.Summary = string(summary); signature != sign(req.Format, req.Summary) {
+	req.Summary = string(summary)
+	if signature != sign(req.Format, req.Summary) {
 		return refusal{http.StatusBadRequest, "invalid_encrypted_content", "The encrypted content could not be verified."}
 	}
 	return nil

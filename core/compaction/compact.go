@@ -90,7 +90,8 @@ func (j *job) split() {
 	share := min(maxTail, j.limit/4, left/3, j.Size.MessageHistory/2)
 	cut := len(all)
 	for ; cut > 1; cut -= 2 {
-		if share -= history.Estimate(all[cut-2 : cut]...); share < 0 {
+		share -= history.Estimate(all[cut-2 : cut]...)
+		if share < 0 {
 			break
 		}
 	}

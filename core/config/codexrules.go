@@ -112,7 +112,8 @@ func parsePrefixRule(tokens []string) (rule prefixRule, err error) {
 			return rule, err
 		}
 	}
-	if rule.list = codexLists[decision]; rule.list == "" || len(rule.prefixes) == 0 {
+	rule.list = codexLists[decision]
+	if rule.list == "" || len(rule.prefixes) == 0 {
 		return rule, errors.New("it needs a pattern, and a decision of allow, prompt or forbidden")
 	}
 	return rule, nil

@@ -24,7 +24,8 @@ func (l *Loaded) readJSON(path string, target any) (unread []string) {
 	if ignoreMissing(err) != nil {
 		l.Warnings = append(l.Warnings, err.Error())
 	}
-	if data = smallfile.Text(data); len(bytes.TrimSpace(data)) == 0 {
+	data = smallfile.Text(data)
+	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	if !json.Valid(data) {

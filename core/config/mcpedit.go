@@ -78,7 +78,8 @@ func splitServers(d *decoder, file string, text []byte) (servers []MCPServer, re
 	}
 	table, _ := rest["mcp"].(map[string]any)
 	raw, ok := table["providers"]
-	if delete(table, "providers"); len(table) == 0 {
+	delete(table, "providers")
+	if len(table) == 0 {
 		delete(rest, "mcp")
 	}
 	if !ok {
@@ -121,7 +122,8 @@ func cutSection(text []byte, nth int) []byte {
 		if header == "mcp.providers." {
 			index++
 		}
-		if inside = index == nth && strings.HasPrefix(header, "mcp.providers."); inside {
+		inside = index == nth && strings.HasPrefix(header, "mcp.providers.")
+		if inside {
 			above := text[from : bytes.LastIndexByte(text[:keyEnd(n)], '\n')+1]
 			if blank := e.withLineEnds("\n"); bytes.HasSuffix(append([]byte("\n"), above...), append([]byte("\n"), blank...)) {
 				above = bytes.TrimSuffix(above, blank)

@@ -40,7 +40,8 @@ func (s MCPServer) Expand(getenv func(string) string) (MCPServer, error) {
 		headers["Authorization"] = "Bearer " + strings.TrimSpace(value(s.BearerTokenEnv, "", false))
 		s.Headers = headers
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		return s, fmt.Errorf("set %s in vtcode's environment", strings.Join(slices.Compact(missing), " and "))
 	}
 	return s, nil

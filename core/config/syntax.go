@@ -77,7 +77,8 @@ func (k *Key) parse(text string) any {
 // format returns the key's value v as one line of TOML, safe for a terminal.
 func (k *Key) format(v reflect.Value) string {
 	var parts []string
-	switch v = reflect.Indirect(v); k.Kind {
+	v = reflect.Indirect(v)
+	switch k.Kind {
 	case String:
 		return quote(v.String())
 	case Number:

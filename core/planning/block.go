@@ -87,7 +87,8 @@ func (c *curtain) add(d event.Delta) {
 	}
 	text := c.text.String()
 	safe, _ := opener(text, c.shown)
-	if c.drawn = safe >= 0; !c.drawn {
+	c.drawn = safe >= 0
+	if !c.drawn {
 		safe = len(text)
 		if i := strings.LastIndexByte(text[c.shown:], '<'); i >= 0 && couldOpen(text[c.shown+i:]) {
 			safe = c.shown + i

@@ -39,7 +39,8 @@ func (p *retry) Observe(r event.Record) {
 		}
 		p.barren, p.empty = p.barren+1, 0
 	case event.Reply:
-		if p.empty++; !r.Empty() {
+		p.empty++
+		if !r.Empty() {
 			p.empty = 0
 		}
 		if r.Hidden != "" {

@@ -94,7 +94,8 @@ func unwrap(value string) string {
 
 func files(list string) (names []string) {
 	for name := range strings.SplitSeq(list, ",") {
-		if name = unwrap(strings.TrimSpace(name)); name != "" {
+		name = unwrap(strings.TrimSpace(name))
+		if name != "" {
 			names = append(names, name)
 		}
 	}

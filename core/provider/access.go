@@ -43,7 +43,8 @@ func (c *Choice) server(p *Provider) (*wire.Server, error) {
 		s.Renew, s.KeyAdvice = c.keyFromCommand(p.access.APIKeyCommand, "api_key_command"), "check what api_key_command prints"
 		return s, nil
 	}
-	if s.Key = c.key(p); s.Key != "" {
+	s.Key = c.key(p)
+	if s.Key != "" {
 		s.KeyAdvice = "check the key in " + p.KeyVariable
 	}
 	switch {

@@ -35,7 +35,8 @@ func locateAzure(c *Choice, p *Provider, format event.Format, root string) error
 		p.keyHeader = wire.BearerHeader // What a command prints is an Entra token.
 	}
 	resource := c.getenv(resourceVariable)
-	if root = cmp.Or(root, address); root == "" && resource == "" {
+	root = cmp.Or(root, address)
+	if root == "" && resource == "" {
 		return errors.New("no address for this model on azure: set " + missing)
 	}
 	root = strings.TrimRight(cmp.Or(root, "https://"+resource+domain), "/")

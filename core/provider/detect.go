@@ -31,7 +31,8 @@ func (c *Choice) provider() (p *Provider, sign string, err error) {
 		return nil, "", fmt.Errorf("unknown provider %q: set --provider to one of %s", name, names(list))
 	}
 	// Code that goes to the user's own server or gateway never leaves it unasked.
-	if p = &list[i]; c.AnyProvider && !p.Serves(model) && p.custom == nil && !p.Local && p.cloud == nil && !p.moved() {
+	p = &list[i]
+	if c.AnyProvider && !p.Serves(model) && p.custom == nil && !p.Local && p.cloud == nil && !p.moved() {
 		if other, sign, err := c.detect(list[:len(builtIn)]); err == nil && other.Serves(model) && !c.borrowed(sign) {
 			return other, sign, nil
 		}
@@ -62,7 +63,8 @@ func (c *Choice) detect(list []Provider) (*Provider, string, error) {
 		if c.borrowed(p.KeyVariable) {
 			rank++
 		}
-		if ranked[rank] = cmp.Or(ranked[rank], &list[i]); rank == 0 {
+		ranked[rank] = cmp.Or(ranked[rank], &list[i])
+		if rank == 0 {
 			break
 		}
 	}

@@ -90,7 +90,8 @@ type modelQuery struct {
 
 func probeOllama(ctx context.Context, s *wire.Server, model string) (served config.Profile) {
 	var show struct{ Capabilities []string }
-	if _ = s.Fetch(ctx, "../api/show", modelQuery{Model: model}, &show); len(show.Capabilities) > 0 {
+	_ = s.Fetch(ctx, "../api/show", modelQuery{Model: model}, &show)
+	if len(show.Capabilities) > 0 {
 		served.SupportsTools = new(slices.Contains(show.Capabilities, "tools"))
 		served.SupportsImages = new(slices.Contains(show.Capabilities, "vision"))
 		served.SupportsReasoning = new(slices.Contains(show.Capabilities, "thinking"))

@@ -63,7 +63,8 @@ func Open(ctx context.Context, c Choice) (m llm.Model, notes []string, err error
 		server.Close()
 		return nil, nil, err
 	}
-	if notes = append(notes, more...); p.addressFrom != "" {
+	notes = append(notes, more...)
+	if p.addressFrom != "" {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("requests go to %s, since %s is set", server.URL.Host, p.addressFrom))
 	}
 	if sign != "" {

@@ -116,7 +116,8 @@ func (p *Provider) apply(o config.ProviderOverride) error {
 
 func customProvider(c config.CustomProvider) (Provider, error) {
 	p := Provider{Name: c.Name, KeyVariable: c.APIKeyEnv, BaseURL: c.BaseURL, access: c.Access, listed: c.Models, custom: &c}
-	if p.DefaultModel = c.Model; c.Model == "" && len(c.Models) > 0 {
+	p.DefaultModel = c.Model
+	if c.Model == "" && len(c.Models) > 0 {
 		p.DefaultModel = c.Models[0]
 	}
 	switch {

@@ -48,12 +48,14 @@ func parseSettings(text string) (settings []setting) {
 		line = strings.Trim(line, " \t\r\n\ufeff")
 		switch {
 		case continued:
-			if s.name = "?"; strings.HasPrefix(line, "[") {
+			s.name = "?"
+			if strings.HasPrefix(line, "[") {
 				section = ""
 			}
 		case line == "" || line[0] == '#' || line[0] == ';':
 		case line[0] == '[':
-			if header, section = line, sectionOf(line); section == "" {
+			header, section = line, sectionOf(line)
+			if section == "" {
 				s.name = "?"
 			}
 		case section == "" || strings.HasSuffix(line, `\`):

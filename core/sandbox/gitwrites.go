@@ -29,7 +29,8 @@ func (o owner) GitRenames(path string) (handled bool, err error) {
 	if !isGitConfig(path) || !fspath.Exists(path) {
 		return false, nil
 	}
-	if path = s.limits.look().Resolve(path); !s.baseline.guardsConfig(path) {
+	path = s.limits.look().Resolve(path)
+	if !s.baseline.guardsConfig(path) {
 		return false, nil
 	}
 	refused, err := s.limits.commitConfig(path)
@@ -68,7 +69,8 @@ func (l Limits) commitConfig(path string) (refused string, err error) {
 	if old == nil || changed == nil || !old.mode.IsRegular() || !changed.mode.IsRegular() {
 		return "", syscall.EPERM
 	}
-	if refused = riskyChange(old.data, changed.data); refused != "" {
+	refused = riskyChange(old.data, changed.data)
+	if refused != "" {
 		return refused, nil
 	}
 	if err := rewrite(dir, name, changed.data); err != nil {

@@ -149,12 +149,14 @@ func (s *Sandbox) Close() error {
 	<-s.ready
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.poll.Stop(); s.closed || s.err != nil {
+	s.poll.Stop()
+	if s.closed || s.err != nil {
 		return nil
 	}
 	s.closed = true
 	busy := s.busy()
-	if s.jail.Close(); busy {
+	s.jail.Close()
+	if busy {
 		s.notes = append(s.notes, s.baseline.undo(false)...)
 	}
 	if len(s.notes) > 0 {

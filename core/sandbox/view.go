@@ -81,7 +81,8 @@ func (v *view) hideFound() (standIns map[string]string) {
 	standIns = map[string]string{}
 	for _, f := range v.limits.settings {
 		if text := f.redacted(); text != "" && !v.limits.hides(v.hidden, f.path) {
-			if v.hidden = append(v.hidden, f.path); !v.movable(f.path) { // or it could be committed
+			v.hidden = append(v.hidden, f.path)
+			if !v.movable(f.path) { // or it could be committed
 				standIns[f.path] = v.limits.standIn(text)
 			}
 		}

@@ -68,7 +68,8 @@ func isBinary(raw []byte) bool {
 	controls, invalid := 0, 0
 	for rest := raw; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
-		switch rest = rest[size:]; {
+		rest = rest[size:]
+		switch {
 		case r == utf8.RuneError:
 			invalid++
 		case r < ' ' && (r < '\a' || r > '\r') && r != ansi.ESC:

@@ -66,10 +66,12 @@ func (f *file) create() {
 	if f.disk != nil || f.err != nil {
 		return
 	}
-	if f.err = os.MkdirAll(f.dir, 0o700); f.err != nil {
+	f.err = os.MkdirAll(f.dir, 0o700)
+	if f.err != nil {
 		return
 	}
-	if f.disk, f.err = os.CreateTemp(f.dir, "*.txt"); f.err == nil {
+	f.disk, f.err = os.CreateTemp(f.dir, "*.txt")
+	if f.err == nil {
 		f.write(f.unsaved)
 		f.unsaved = nil
 	}
@@ -96,7 +98,8 @@ func (f *file) dropMiddle() error {
 
 // keep makes sure that the file exists and outlasts close.
 func (f *file) keep() (path string, size int64, err error) {
-	if f.create(); f.err != nil {
+	f.create()
+	if f.err != nil {
 		return "", 0, f.err
 	}
 	f.named = true

@@ -30,7 +30,8 @@ func (m *masker) pass(p []byte, show func([]byte)) {
 	if len(m.held) > 0 {
 		// One key's length settles what was held, so the rest need not be copied.
 		seam := first(p, len(m.mask.Keys()[0]))
-		if m.release(append(m.held, seam...), show); len(seam) == len(p) {
+		m.release(append(m.held, seam...), show)
+		if len(seam) == len(p) {
 			return
 		}
 		p = p[len(seam)-len(m.held):]

@@ -60,7 +60,8 @@ func (p Preview) Header() string {
 // Bound returns text, with its keys hidden, if that fits in limit bytes.
 // Otherwise it saves the text and returns a preview.
 func (f Folder) Bound(text string, limit int) Preview {
-	if text = secret.NewMask(f.Keys...).Hide(text); len(text) <= limit {
+	text = secret.NewMask(f.Keys...).Hide(text)
+	if len(text) <= limit {
 		return Preview{Text: text, Complete: true}
 	}
 	s := f.New()

@@ -90,7 +90,8 @@ func observeSettled(h *feature.Host, conversation *history.History) {
 		case event.TurnEnded:
 			waiting = nil
 		}
-		if held = append(held, e.Record); len(waiting) == 0 {
+		held = append(held, e.Record)
+		if len(waiting) == 0 {
 			for _, r := range held {
 				conversation.Observe(r)
 			}

@@ -141,7 +141,8 @@ func (b sharedBudget) Observe(r event.Record) {
 		a.host.Record(event.Spent{Purpose: "attempt", Usage: usage, Cost: cost})
 	}
 	if end, ok := r.(event.TurnEnded); ok {
-		if a.failure = ""; end.Outcome != event.Completed {
+		a.failure = ""
+		if end.Outcome != event.Completed {
 			a.failure = cmp.Or(end.Reason, string(end.Outcome))
 		}
 	}

@@ -66,7 +66,8 @@ func (p *progress) weigh(c outcome) bool {
 			p.searches = map[string]int{}
 		}
 		path := c.effect.Reads[0]
-		if p.searches[path]++; p.searches[path] == searchesToWarn {
+		p.searches[path]++
+		if p.searches[path] == searchesToWarn {
 			p.searchedOften = true
 		}
 	}

@@ -211,7 +211,8 @@ func ignored(root, dir string) bool {
 	rel, _ := filepath.Rel(root, dir) // dir is in root
 	for name := range strings.SplitSeq(rel, string(filepath.Separator)) {
 		rules = rules.Enter(at, func(entry string) bool { return fspath.Exists(filepath.Join(at, entry)) }, read)
-		if at = filepath.Join(at, name); rules.Ignores(at, name, true) {
+		at = filepath.Join(at, name)
+		if rules.Ignores(at, name, true) {
 			return true
 		}
 	}

@@ -60,7 +60,8 @@ func (r *reader) readClaudeFolder(dir, base string) {
 	}
 	r.read(filepath.Join(dir, "CLAUDE.md"))
 	room := maxEntries
-	if r.readRules(filepath.Join(dir, "rules"), base, &room); room < 0 {
+	r.readRules(filepath.Join(dir, "rules"), base, &room)
+	if room < 0 {
 		r.warn("%s has over %d files, and the rest are left out of the prompt", r.Workspace.Show(filepath.Join(dir, "rules")), maxEntries)
 	}
 }
@@ -74,7 +75,8 @@ func (r *reader) readRules(dir, base string, room *int) {
 	if r.seen[target] {
 		return
 	}
-	if r.seen[target] = true; r.repository != "" && !fspath.WithinAsSpelt(target, r.repository) {
+	r.seen[target] = true
+	if r.repository != "" && !fspath.WithinAsSpelt(target, r.repository) {
 		r.skip(dir, errOutside)
 		return
 	}
@@ -82,7 +84,8 @@ func (r *reader) readRules(dir, base string, room *int) {
 	r.skip(dir, err)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		switch *room--; {
+		*room--
+		switch {
 		case *room < 0:
 			return
 		case !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".md"):
@@ -123,7 +126,8 @@ func (r *reader) add(path string, f File, importers []string) error {
 	}
 	f.Text = strings.TrimSpace(text)
 	// People keep copies of one text under both names.
-	if r.seen[f.key(target)] = true; f.Text != "" && !r.seen[f.key(f.Text)] {
+	r.seen[f.key(target)] = true
+	if f.Text != "" && !r.seen[f.key(f.Text)] {
 		r.seen[f.key(f.Text)] = true
 		r.files, r.size = append(r.files, f), r.size+len(f.Text)
 	}
@@ -182,7 +186,8 @@ func (r *reader) scope(f *File, text string) string {
 		return text
 	}
 	for _, pattern := range front.List("paths", ",") {
-		if f.Patterns = append(f.Patterns, pattern); !doublestar.ValidatePattern(pattern) {
+		f.Patterns = append(f.Patterns, pattern)
+		if !doublestar.ValidatePattern(pattern) {
 			r.warn("%s has the pattern %.100q, which is not a valid glob", f.Path, pattern)
 		}
 	}

@@ -62,7 +62,8 @@ func importersOf(ctx context.Context, h *feature.Host, p program, path string) m
 		matches := text != nil && strings.Contains(*text, module) && imports.MatchString(*text)
 		mu.Lock()
 		defer mu.Unlock()
-		if searched++; searched > maxSearched || len(found) == maxImporters {
+		searched++
+		if searched > maxSearched || len(found) == maxImporters {
 			enough()
 		} else if matches {
 			found[other] = text

@@ -45,7 +45,8 @@ func (p problems) without(old problems) problems {
 			}
 		}
 		for _, e := range moved {
-			if messages[e.message]--; messages[e.message] < 0 {
+			messages[e.message]--
+			if messages[e.message] < 0 {
 				fresh[path] = append(fresh[path], e)
 			}
 		}

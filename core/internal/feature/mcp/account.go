@@ -85,7 +85,8 @@ func (a *account) saved() (g grant) {
 func (a *account) load() { a.use(a.saved()) }
 
 func (a *account) use(g grant) {
-	if a.grant = g; g.Token != nil {
+	a.grant = g
+	if g.Token != nil {
 		a.config.Vault.Hide(g.Token.AccessToken, g.Token.RefreshToken, g.ClientSecret)
 	}
 }

@@ -114,7 +114,8 @@ func (c *Catalog) Observe(record event.Record) {
 	}
 	fresh := slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(c.loaded, name) })
 	c.loaded = append(slices.DeleteFunc(c.loaded, func(name string) bool { return slices.Contains(names, name) }), names...)
-	if c.loaded = c.loaded[max(len(c.loaded)-maxLoaded, 0):]; fresh {
+	c.loaded = c.loaded[max(len(c.loaded)-maxLoaded, 0):]
+	if fresh {
 		c.Changed()
 	}
 }

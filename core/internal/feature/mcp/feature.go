@@ -104,7 +104,8 @@ func (s servers) tools(env *feature.Env) []feature.Tool {
 }
 
 func (s servers) prompt(env *feature.Env, facts *systemprompt.Facts) {
-	if _, facts.Deferred = s.offer(env); env.Agent != event.AgentPlan {
+	_, facts.Deferred = s.offer(env)
+	if env.Agent != event.AgentPlan {
 		facts.Deferred = strings.TrimSpace(facts.Deferred + "\n\n" + s.catalog.Instructions(env.Role.Has))
 	}
 }

@@ -121,7 +121,8 @@ func (e endpoint) send(r *http.Request) (*http.Response, error) {
 			return response, err
 		}
 		err = e.account.renew(r.Context(), token, response, attempt)
-		if response.Body.Close(); err != nil {
+		response.Body.Close()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -71,7 +71,8 @@ func Logout(c Config, settings config.MCPServer) error {
 
 // signIn takes the user through the authorization code flow that a refusal calls for.
 func (a *account) signIn(ctx context.Context, refusal *http.Response) error {
-	if a.config.login.signIns++; a.config.login.signIns > maxSignIns {
+	a.config.login.signIns++
+	if a.config.login.signIns > maxSignIns {
 		return errors.New("it refuses the tokens that its own authorization server gives")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(a.server.OAuth.CallbackPort)))

@@ -27,7 +27,8 @@ func newInput(listed any) (in input, err error) {
 	text, _ := json.Marshal(listed)
 	err = json.Unmarshal(text, &given)
 	root := map[string]any{"type": "object", "properties": map[string]any{}}
-	if maps.Copy(root, given); err != nil || root["type"] != "object" {
+	maps.Copy(root, given)
+	if err != nil || root["type"] != "object" {
 		return input{}, errors.New("its schema is not that of an object")
 	}
 	maps.DeleteFunc(root, func(key string, value any) bool { return value == nil || key == "$schema" })

@@ -74,7 +74,8 @@ func newLink(s *server) *link {
 // start replaces the link. The caller holds the pool's lock.
 func (s *server) start() {
 	l := newLink(s)
-	if s.link = l; l.ctx.Err() == nil {
+	s.link = l
+	if l.ctx.Err() == nil {
 		s.pool.running.Go(l.run)
 	}
 }
@@ -134,7 +135,8 @@ func (l *link) run() {
 	if err != nil {
 		l.fail(err, "did not start")
 	}
-	if close(l.settled); err != nil {
+	close(l.settled)
+	if err != nil {
 		return
 	}
 	go func() {
@@ -193,7 +195,8 @@ func (l *link) open(timeout time.Duration) error {
 	err = l.connect(ctx, settings, lastHandshake)
 	if errors.Is(err, errNotStreamable) && settings.Transport == "" {
 		l.hangUp()
-		if settings.Transport = config.SSETransport; l.connect(ctx, settings, lastHandshake) == nil {
+		settings.Transport = config.SSETransport
+		if l.connect(ctx, settings, lastHandshake) == nil {
 			err = nil
 		}
 	} else if _, refused := errors.AsType[*jsonrpc.Error](err); refused && !isTransportFault(err) {
@@ -300,7 +303,8 @@ func pages(ctx context.Context, session *sdk.ClientSession) (tools []*sdk.Tool, 
 		if err != nil {
 			return nil, err
 		}
-		if tools, cursor = append(tools, page.Tools...), page.NextCursor; max(len(tools), len(seen)) > maxTools {
+		tools, cursor = append(tools, page.Tools...), page.NextCursor
+		if max(len(tools), len(seen)) > maxTools {
 			return nil, fmt.Errorf("it lists over %d tools or pages", maxTools)
 		}
 	}

@@ -82,7 +82,8 @@ func (e Editor) propose(ctx context.Context, wanted intent, message string) (c c
 	}
 	referent := ""
 	if wanted == rememberAnswer {
-		if referent = e.referent(ctx); referent == "" {
+		referent = e.referent(ctx)
+		if referent == "" {
 			return c, errUnconfirmed
 		}
 	}

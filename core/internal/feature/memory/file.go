@@ -50,7 +50,8 @@ func (f File) load() (lines []string, newline string, err error) {
 func fitting(lines []string) int {
 	size := 0
 	for i, line := range lines {
-		if size += len(line) + 1; i == maxLines || size > maxBytes {
+		size += len(line) + 1
+		if i == maxLines || size > maxBytes {
 			return i
 		}
 	}

@@ -108,7 +108,8 @@ func (g *Gate) aroundCall(_ context.Context, _ event.Call, effect event.Effect, 
 		return run()
 	}
 	g.mu.Lock()
-	if g.commands++; g.commands == 1 {
+	g.commands++
+	if g.commands == 1 {
 		clear(g.once)
 	}
 	g.mu.Unlock()

@@ -64,7 +64,8 @@ func (g *Gate) join(to hosts.Target, via string) *question {
 	}
 	i := slices.IndexFunc(g.questions, func(q *question) bool { return slices.Contains(q.patterns, pattern) })
 	if i < 0 {
-		if i = len(g.questions) - 1; i < 0 || g.questions[i].shown || len(g.questions[i].patterns) == maxHosts {
+		i = len(g.questions) - 1
+		if i < 0 || g.questions[i].shown || len(g.questions[i].patterns) == maxHosts {
 			g.open()
 			i++
 		}
@@ -93,7 +94,8 @@ func describe(to hosts.Target, via string) string {
 func (g *Gate) leave(q *question) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if q.waiting--; q.waiting == 0 {
+	q.waiting--
+	if q.waiting == 0 {
 		q.idle.Reset(retryTime)
 	}
 }

@@ -85,7 +85,8 @@ func announcement(server sandbox.Server) string {
 func (s *servers) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed = true; s.timer != nil {
+	s.closed = true
+	if s.timer != nil {
 		s.timer.Stop()
 	}
 }

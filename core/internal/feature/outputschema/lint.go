@@ -28,7 +28,8 @@ func lint(root map[string]any) error {
 	for _, r := range g.references {
 		document, fragment, _ := strings.Cut(r.to, "#")
 		if document != "" {
-			if r.base = g.documents[document]; r.base == "" {
+			r.base = g.documents[document]
+			if r.base == "" {
 				return fmt.Errorf(`the reference %.200q must start with "#", or be spelt as an "$id" is`, r.to)
 			}
 		}

@@ -23,7 +23,8 @@ func (g *Guard) command(_ context.Context, argument string) error {
 	h := g.host
 	verb, what, _ := strings.Cut(argument, " ")
 	if argument != "" {
-		if what = strings.TrimSpace(what); verb != "withdraw" || what == "" {
+		what = strings.TrimSpace(what)
+		if verb != "withdraw" || what == "" {
 			return errors.New("type /permissions, or /permissions withdraw WHAT")
 		}
 		if err := g.withdraw(what); err != nil {

@@ -90,7 +90,8 @@ func fit(files []git.FileDiff, budget int) (shown string, omitted []string) {
 	for _, i := range bySize {
 		if f := files[i]; f.Body != "" && len(f.Body) <= budget {
 			text := numbered(f)
-			if budget -= len(text); budget >= 0 {
+			budget -= len(text)
+			if budget >= 0 {
 				texts[i] = text
 			}
 		}

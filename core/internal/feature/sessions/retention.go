@@ -80,7 +80,8 @@ func everySpool(s *setup.Setup) (all []spools) {
 			sp := spools{dir: dir, sessions: state.Sessions()}
 			for _, path := range append(children(dir), dir) {
 				if info, err := os.Lstat(path); err == nil {
-					if sp.size += info.Size(); info.ModTime().After(sp.written) {
+					sp.size += info.Size()
+					if info.ModTime().After(sp.written) {
 						sp.written = info.ModTime()
 					}
 				}

@@ -32,7 +32,8 @@ func parse(path string, data []byte) (doc document, err error) {
 		return doc, err
 	}
 	doc.name, doc.description = doc.Line("name"), doc.Line("description")
-	if doc.body = cmp.Or(strings.TrimSpace(doc.body), doc.description); doc.body == "" {
+	doc.body = cmp.Or(strings.TrimSpace(doc.body), doc.description)
+	if doc.body == "" {
 		return doc, errors.New("it is empty")
 	}
 	first, _, _ := strings.Cut(doc.body, "\n")

@@ -67,7 +67,8 @@ func (p Prompt) Expand(in Invocation) (x Expansion) {
 		end = at[1]
 	}
 	text.WriteString(fill(p.Text[end:]))
-	if x.Text = text.String(); !used {
+	x.Text = text.String()
+	if !used {
 		x.Text = strings.TrimSpace(x.Text + "\n\n" + in.Arguments)
 	}
 	for _, word := range mdfile.Mentions(p.Text) {
@@ -110,7 +111,8 @@ func (p Prompt) values(in Invocation) map[string]string {
 		values["ARGUMENTS["+strconv.Itoa(i)+"]"] = word
 	}
 	for i, name := range p.arguments {
-		if values[name] = ""; i < len(words) {
+		values[name] = ""
+		if i < len(words) {
 			values[name] = words[i]
 		}
 	}

@@ -141,7 +141,8 @@ func (s *search) report(kind string) Report {
 	}
 	report := Report{Warnings: s.warnings}
 	for i, key := range unread {
-		if unread[i] = fmt.Sprintf("%.60s (%s", key, users[key][0]); len(users[key]) > 1 {
+		unread[i] = fmt.Sprintf("%.60s (%s", key, users[key][0])
+		if len(users[key]) > 1 {
 			unread[i] += fmt.Sprintf(" and %d more", len(users[key])-1)
 		}
 		unread[i] += ")"
@@ -164,7 +165,8 @@ func (s *search) walk(top, rel string, depth int) {
 		return
 	}
 	entries, err := os.ReadDir(dir)
-	if s.entries += len(entries); s.entries > maxEntries {
+	s.entries += len(entries)
+	if s.entries > maxEntries {
 		s.skip(top, fmt.Errorf("what is past its first %d files is not read", maxEntries))
 		return
 	}

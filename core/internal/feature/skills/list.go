@@ -26,7 +26,8 @@ func List(entries []Entry, size, maxDescription int) (list string, leftOut []Ent
 
 	var text strings.Builder
 	for _, e := range entries[:count] {
-		if text.WriteString("\n- " + e.Label); width > 0 {
+		text.WriteString("\n- " + e.Label)
+		if width > 0 {
 			text.WriteString(": " + textfile.Clip(e.Description, 0, width))
 		}
 	}

@@ -17,7 +17,8 @@ const activityLines = 10
 // createLog starts a member's log with what it inherits. The caller holds t.mu,
 // as for the next two.
 func (t *Team) createLog(m *member, inherited []event.Record) (err error) {
-	if m.log = store.Memory(); t.Folder != "" {
+	m.log = store.Memory()
+	if t.Folder != "" {
 		if m.log, err = t.Folder.Create(m.job.ID); err != nil {
 			return err
 		}

@@ -63,7 +63,8 @@ func (t *Team) report(ctx context.Context, members []*member, spawned bool) even
 		}
 		sections = append(sections, strings.TrimSpace(fmt.Sprintf("id: %s\nstatus: %s\n%s", m.job.ID, status, rest)))
 	}
-	if result.Output = strings.Join(sections, "\n\n"); ctx.Err() != nil {
+	result.Output = strings.Join(sections, "\n\n")
+	if ctx.Err() != nil {
 		result.Status = event.StatusCancelled
 	}
 	return result

@@ -99,7 +99,8 @@ func (t *Team) cast(owner Role, as event.Subagent) (Role, error) {
 	}
 	var names []string
 	for _, a := range all {
-		if names = append(names, a.Name); a.Name != as.Type {
+		names = append(names, a.Name)
+		if a.Name != as.Type {
 			continue
 		}
 		r := Role{Subagent: as, Depth: owner.Depth + 1, Prompt: a.Prompt, definitions: append(slices.Clip(owner.definitions), a)}
@@ -107,7 +108,8 @@ func (t *Team) cast(owner Role, as event.Subagent) (Role, error) {
 			r.MaxTurns = min(cmp.Or(r.MaxTurns, a.MaxTurns), a.MaxTurns)
 		}
 		r.Owner, r.Model = owner.ID, cmp.Or(as.Model, a.Model, owner.Model)
-		if r.ReadOnly = as.ReadOnly || owner.ReadOnly || t.Planning() || a.ReadOnly; r.ReadOnly {
+		r.ReadOnly = as.ReadOnly || owner.ReadOnly || t.Planning() || a.ReadOnly
+		if r.ReadOnly {
 			r.Prompt += "\n" + prompts.Text("subagent_read_only")
 		}
 		r.Prompt = strings.TrimSpace(prompts.Text("subagent", strings.TrimSpace(r.Prompt)))

@@ -103,7 +103,8 @@ func (t *Team) room() error {
 			ids = append(ids, id)
 		}
 	}
-	if slices.Sort(ids); len(ids) >= t.Limits().MaxConcurrent {
+	slices.Sort(ids)
+	if len(ids) >= t.Limits().MaxConcurrent {
 		return fmt.Errorf("no more subagents may run at once (subagents.max_concurrent); wait for or close one of %s", strings.Join(ids, ", "))
 	}
 	return t.ctx.Err()
@@ -145,7 +146,8 @@ func (t *Team) work(ctx context.Context, r *run, role Role, log *store.Log, mess
 	for opening := []event.Record{event.UserMessage{Text: message}}; opening != nil; {
 		end = loop.Run(ctx, opening...)
 		t.mu.Lock()
-		if opening = loop.Waiting(); ctx.Err() != nil || log.Err() != nil {
+		opening = loop.Waiting()
+		if ctx.Err() != nil || log.Err() != nil {
 			opening = nil
 		}
 		r.listening = opening != nil
@@ -161,7 +163,8 @@ func (t *Team) finish(m *member, end event.TurnEnded) {
 	t.closeLog(m)
 	t.mu.Unlock()
 
-	switch job.Status, job.Output = event.JobFailed, end.Final; {
+	job.Status, job.Output = event.JobFailed, end.Final
+	switch {
 	case end.Outcome == event.Completed:
 		job.Status = event.JobCompleted
 	case end.Outcome == event.Cancelled:

@@ -206,7 +206,8 @@ func (t agentTool) resume(ctx context.Context, args arguments, progress func(str
 	m.closed = false
 	unfinished := !m.running() && m.job.Status != event.JobCompleted
 	t.mu.Unlock()
-	if args.Message = strings.TrimSpace(args.Message); args.Message == "" && !unfinished {
+	args.Message = strings.TrimSpace(args.Message)
+	if args.Message == "" && !unfinished {
 		return []*member{m}, nil
 	}
 	args.Message = cmp.Or(args.Message, prompts.Text("subagent_resume"))

@@ -63,7 +63,8 @@ func (t *Tool) Prepare(raw json.RawMessage) (tool.Action, error) {
 	if size(next) > max(maxSteps, size(t.State().Todo)) {
 		return tool.Action{}, fmt.Errorf("the list can hold %d steps; make them fewer and larger", maxSteps)
 	}
-	if t.prepared = &next; reflect.DeepEqual(next, t.State().Todo) {
+	t.prepared = &next
+	if reflect.DeepEqual(next, t.State().Todo) {
 		t.prepared = nil
 	}
 	result := event.Result{Output: render(next, args.Action == "list")}

@@ -52,7 +52,8 @@ func distinctLines(output string, everyLine bool) map[string]int {
 		if p.success.MatchString(line) || p.count.MatchString(line) || !everyLine && !p.failure.MatchString(line) {
 			continue
 		}
-		if line = plain.Line(p.noise.ReplaceAllString(line, " ")); line != "" {
+		line = plain.Line(p.noise.ReplaceAllString(line, " "))
+		if line != "" {
 			lines[line]++
 		}
 	}
@@ -63,7 +64,8 @@ func distinctLines(output string, everyLine bool) map[string]int {
 func failedTests(output string) (lines []string) {
 	const maxLines = 20
 	for line := range strings.Lines(ansi.Strip(output)) {
-		if line = strings.TrimSpace(line); patterns().failedTest.MatchString(line) && len(lines) < maxLines {
+		line = strings.TrimSpace(line)
+		if patterns().failedTest.MatchString(line) && len(lines) < maxLines {
 			lines = append(lines, line)
 		}
 	}

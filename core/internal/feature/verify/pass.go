@@ -21,10 +21,12 @@ func (c *check) judgePass(ctx context.Context, t target, suite toolchain.Suite, 
 	if suite.StandIn {
 		found.reason = "the project has no tests, so this only builds or lints it"
 	}
-	if found = c.judgeTests(ctx, t, suite, found); found.outcome != event.VerificationPassed {
+	found = c.judgeTests(ctx, t, suite, found)
+	if found.outcome != event.VerificationPassed {
 		return found
 	}
-	if found = c.judgeEnding(ctx, t, suite, found); found.outcome != event.VerificationPassed {
+	found = c.judgeEnding(ctx, t, suite, found)
+	if found.outcome != event.VerificationPassed {
 		return found
 	}
 	return c.judgeRunner(ctx, suite, found)

@@ -65,7 +65,8 @@ func (v visit) remember(err error) error {
 	if !ok {
 		return err
 	}
-	if v.addresses.Delete(v.host); v.Private(string(stray)) {
+	v.addresses.Delete(v.host)
+	if v.Private(string(stray)) {
 		v.addresses.Store(v.host, string(stray))
 	}
 	return handBack(prompts.Text("fetch_moved", v.host, string(stray)))

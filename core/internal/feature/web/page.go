@@ -55,7 +55,8 @@ func readPage(ctx context.Context, r *http.Response) (string, error) {
 	}
 	kind, _, _ := strings.Cut(strings.ToLower(cmp.Or(label, sniffed)), ";")
 	text := strings.TrimPrefix(string(body), textfile.BOM)
-	switch kind = strings.TrimSpace(kind); {
+	kind = strings.TrimSpace(kind)
+	switch {
 	case textfile.Binary(body) || sniffed == "application/pdf":
 		return "", fmt.Errorf("it is not text (%.60s); download it with a command", kind)
 	case kind == "text/html" || kind == "application/xhtml+xml":
@@ -110,7 +111,8 @@ func heap() uint64 {
 func weight(n *html.Node, marks, address int) int {
 	total := len(n.Data) + marks*(1+strings.Count(n.Data, "\n"))
 	for _, a := range n.Attr {
-		if total += len(a.Val); a.Key == "href" || a.Key == "src" {
+		total += len(a.Val)
+		if a.Key == "href" || a.Key == "src" {
 			total += address
 		}
 	}
@@ -164,7 +166,8 @@ func sprawls(table *html.Node) bool {
 		} else if name := dom.NodeName(n); name == "td" || name == "th" {
 			for below := range span(n, "rowspan") {
 				widths[row+below] += span(n, "colspan")
-				if widest = max(widest, widths[row+below]); widest*max(row, len(widths)) > budget {
+				widest = max(widest, widths[row+below])
+				if widest*max(row, len(widths)) > budget {
 					return true
 				}
 			}

@@ -94,7 +94,8 @@ func (f *Fetch) prepare(call fetchArgs) (tool.Action, error) {
 
 // parseURL returns an address, and its host in the one spelling that rules match.
 func parseURL(text string) (u *url.URL, host string, err error) {
-	if text = strings.TrimSpace(text); len(text) > maxURL {
+	text = strings.TrimSpace(text)
+	if len(text) > maxURL {
 		return nil, "", fmt.Errorf("the URL is over %d bytes", maxURL)
 	}
 	u, err = url.Parse(text)
@@ -109,7 +110,8 @@ func parseURL(text string) (u *url.URL, host string, err error) {
 	}
 	// Real names have underscores and double hyphens.
 	host, err = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(u.Hostname())
-	if host = strings.TrimSuffix(host, "."); err != nil || host == "" {
+	host = strings.TrimSuffix(host, ".")
+	if err != nil || host == "" {
 		return nil, "", fmt.Errorf("%.100q is not a host name; check the URL", u.Hostname())
 	}
 	return u, host, nil

@@ -98,7 +98,8 @@ func (w workspace) list(ctx context.Context) (names []string, truncated bool, er
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if truncated = len(names) == maxListed; !truncated && entry.Type().IsRegular() {
+		truncated = len(names) == maxListed
+		if !truncated && entry.Type().IsRegular() {
 			names = append(names, w.root.Show(abs))
 		}
 		return !truncated

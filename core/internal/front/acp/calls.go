@@ -27,7 +27,8 @@ func (v *view) showCall(record event.Record) {
 		// The rest of a subagent's call is in its own log, so the answer ends it here.
 		if strings.HasPrefix(r.CallID, event.SubagentPrefix) && v.calls[r.CallID] != nil {
 			status := acp.ToolCallStatusFailed
-			if delete(v.calls, r.CallID); r.Decision.Allows() {
+			delete(v.calls, r.CallID)
+			if r.Decision.Allows() {
 				status = acp.ToolCallStatusCompleted
 			}
 			v.send(acp.UpdateToolCall(acp.ToolCallId(r.CallID), acp.WithUpdateStatus(status)))
@@ -109,7 +110,8 @@ func (v *view) finish(id acp.ToolCallId, result event.Result) {
 			content = append(content, acp.ToolContent(imageBlock(image)))
 		}
 	}
-	if update.Content = acp.PatchSet(content); len(locations) > 0 {
+	update.Content = acp.PatchSet(content)
+	if len(locations) > 0 {
 		update.Locations = acp.PatchSet(locations)
 	}
 	v.send(acp.SessionUpdate{ToolCallUpdate: &update})
@@ -146,7 +148,8 @@ func hunks(unified string) (all []hunk) {
 	// The mark of a missing newline cancels the one that ends the line before it.
 	for rest := unified; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
-		if rest = after; !strings.HasPrefix(rest, `\`) {
+		rest = after
+		if !strings.HasPrefix(rest, `\`) {
 			line += "\n"
 		}
 		switch {

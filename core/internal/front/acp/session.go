@@ -75,7 +75,8 @@ func (s *session) replay() {
 			continue
 		}
 		_, budget := e.Record.(event.TokenBudget)
-		if next = e.Parent; !budget || !measured { // only the last still holds
+		next = e.Parent
+		if !budget || !measured { // only the last still holds
 			branch, measured = append(branch, e.Record), measured || budget
 		}
 	}
@@ -175,7 +176,8 @@ func (s *session) commands() acp.SessionUpdate {
 // offerPrompts sends the commands again once the MCP servers have added their prompts.
 func (s *session) offerPrompts() {
 	if pool, ok := feature.Find[*mcp.Pool](s.Host()); ok {
-		if pool.WaitForExtras(s.Host().Context()); len(pool.Prompts()) > 0 {
+		pool.WaitForExtras(s.Host().Context())
+		if len(pool.Prompts()) > 0 {
 			s.send(s.commands())
 		}
 	}

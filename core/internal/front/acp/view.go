@@ -102,11 +102,13 @@ func (v *view) chunk(s *stream, text string) {
 	thought := s == &v.thought
 	if s.id == nil {
 		// An editor that ignores the IDs would run two messages together.
-		if s.id = messageID(); v.afterText && !thought {
+		s.id = messageID()
+		if v.afterText && !thought {
 			text = "\n\n" + text
 		}
 	}
-	if v.afterText = !thought; thought {
+	v.afterText = !thought
+	if thought {
 		v.send(acp.SessionUpdate{AgentThoughtChunk: &acp.SessionUpdateAgentThoughtChunk{MessageId: s.id, Content: acp.TextBlock(text)}})
 	} else {
 		v.send(acp.SessionUpdate{AgentMessageChunk: &acp.SessionUpdateAgentMessageChunk{MessageId: s.id, Content: acp.TextBlock(text)}})

@@ -177,7 +177,8 @@ func requestID(line []byte) *json.RawMessage {
 		if err != nil || d.Decode(&value) != nil {
 			return nil
 		}
-		if request = request || key == "method"; key == "id" {
+		request = request || key == "method"
+		if key == "id" {
 			id = &value
 		}
 	}

@@ -45,7 +45,8 @@ func Run(ctx context.Context, s *core.Session, in core.Input, out Output) (event
 	p := printer{Output: out}
 	entries := func(yield func(event.Entry) bool) {
 		for e := range s.Events(reading, s.Opened()) {
-			if p.print(e.Record); p.err != nil || !yield(e) {
+			p.print(e.Record)
+			if p.err != nil || !yield(e) {
 				return
 			}
 		}

@@ -39,7 +39,8 @@ func (p *printer) print(r event.Record) {
 		p.release()
 		p.problem("warning: %s; retry %s in %v", r.Cause, r.Count(), r.Wait.Round(100*time.Millisecond))
 	case event.Reply:
-		if p.held = r.Shown(); len(r.Calls()) > 0 {
+		p.held = r.Shown()
+		if len(r.Calls()) > 0 {
 			p.release()
 		}
 	case event.CallAdmitted:
@@ -64,7 +65,8 @@ func (p *printer) print(r event.Record) {
 	case event.HandoffWritten:
 		p.handoff = r.Path
 	case event.TurnEnded:
-		if p.last = r; !r.Continues && strings.TrimSpace(p.held) == strings.TrimSpace(r.Final) {
+		p.last = r
+		if !r.Continues && strings.TrimSpace(p.held) == strings.TrimSpace(r.Final) {
 			p.held = ""
 		}
 	case event.SessionEnded:

@@ -85,7 +85,8 @@ func (d *document) call(c event.CallFinished) {
 func ticks(n int, text string) string {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		n = max(n, run+1)

@@ -111,7 +111,8 @@ func (f Folder) Open(id string) (l *Log, damaged int, err error) {
 	if err != nil {
 		return nil, 0, errors.Join(err, l.Close())
 	}
-	if l.size, l.pages = r.size, r.pages; r.torn {
+	l.size, l.pages = r.size, r.pages
+	if r.torn {
 		_, err = l.file.WriteString("\n")
 		l.size++
 		l.fail(err)
@@ -144,7 +145,8 @@ func (f Folder) Fork(source string) (string, error) {
 			start.Format, start.ID, start.ForkOf = event.FormatVersion, id, append(start.ForkOf, source)
 			put(event.Entry{Seq: 1, Time: time.Now().UTC(), Record: start})
 		}
-		if begun = true; e.Seq > 1 {
+		begun = true
+		if e.Seq > 1 {
 			put(e)
 		}
 	})

@@ -77,7 +77,8 @@ func (r *replay) read(file io.Reader, yield func(event.Entry) bool) error {
 			if err != nil {
 				return fmt.Errorf("%w; it needs a newer vtcode", err)
 			}
-			if damaged = damaged || !ok; ok && !yield(e) {
+			damaged = damaged || !ok
+			if ok && !yield(e) {
 				return nil
 			}
 		}

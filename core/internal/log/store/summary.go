@@ -89,7 +89,8 @@ func (s *summaryFile) save() {
 func title(text string) string {
 	var short []rune
 	for word := range strings.FieldsSeq(text) {
-		if short = append(append(short, ' '), []rune(word)...); len(short) > maxTitle+1 {
+		short = append(append(short, ' '), []rune(word)...)
+		if len(short) > maxTitle+1 {
 			return string(short[1:maxTitle]) + "…"
 		}
 	}

@@ -92,7 +92,8 @@ func (t *turn) decide(ctx context.Context, a Asked) error {
 	var admitted bool
 	var failure error
 	run := func(ctx context.Context, show func(string)) (result event.Result) {
-		if admitted, failure = true, a.Answer(ctx, ""); failure != nil {
+		admitted, failure = true, a.Answer(ctx, "")
+		if failure != nil {
 			return tool.Failure(failure)
 		}
 		result, failure = t.await(ctx, a.Own, show)
@@ -102,7 +103,8 @@ func (t *turn) decide(ctx context.Context, a Asked) error {
 	if err = cmp.Or(failure, err); err != nil {
 		return err
 	}
-	if t.steer(ctx, !admitted); admitted {
+	t.steer(ctx, !admitted)
+	if admitted {
 		return nil
 	}
 	return a.Answer(ctx, result.Text())
@@ -162,7 +164,8 @@ func (t *turn) await(ctx context.Context, own Own, show func(string)) (event.Res
 		case nil:
 			leave = true
 		case Ended:
-			if leave = true; e.Err != nil {
+			leave = true
+			if e.Err != nil {
 				later = append(later, e)
 				return lost(), nil
 			}

@@ -107,7 +107,8 @@ func (c *Child) receive(ctx context.Context, wait time.Duration) (Message, error
 func (c *Child) take() (m Message, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if ok = len(c.inbox) > 0; ok {
+	ok = len(c.inbox) > 0
+	if ok {
 		m, c.inbox = c.inbox[0], c.inbox[1:]
 	}
 	return m, ok
@@ -123,7 +124,8 @@ func (c *Child) Call(ctx context.Context, method string, params, result any) err
 	// Giving up must also end a write that the child is not reading.
 	stop := context.AfterFunc(ctx, func() { c.server.Stdin.Close() })
 	waiter, err := c.conn.DispatchCall(ctx, method, params)
-	if stop(); err == nil {
+	stop()
+	if err == nil {
 		err = waiter.Wait(ctx, result)
 	} else if ctx.Err() == nil {
 		return c.death()

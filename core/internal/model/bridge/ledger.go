@@ -55,7 +55,8 @@ func (l *ledger) tell(notice string, pressing bool) {
 	if strings.TrimSpace(notice) == "" {
 		return
 	}
-	if l.unsent = append(l.unsent, Notice(notice)); pressing {
+	l.unsent = append(l.unsent, Notice(notice))
+	if pressing {
 		l.pressing = len(l.unsent)
 	}
 }

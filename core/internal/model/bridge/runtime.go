@@ -59,7 +59,8 @@ func (r *Runtime) now() *ledger {
 func (r *Runtime) Step(ctx context.Context, out runloop.Output) (event.Reply, error) {
 	config := r.Config()
 	info := config.Model.info
-	if config.Effort = info.Effort; info.Model != DefaultModel {
+	config.Effort = info.Effort
+	if info.Model != DefaultModel {
 		config.Job.Model = info.Model
 	}
 	if last := r.now().segment; last.Source != info.Source || last.Effort != info.Effort || last.System != config.Instructions {
@@ -154,7 +155,8 @@ func (t *turn) begin(ctx context.Context, job Job) (err error) {
 }
 
 func (t *turn) reopen(ctx context.Context, last event.Bridged, job Job) (id string, err error) {
-	if id = last.Thread; last.Session != t.runtime.Session {
+	id = last.Thread
+	if last.Session != t.runtime.Session {
 		if id, err = t.peer.Fork(ctx, last, job); err != nil {
 			return "", err
 		}

@@ -21,7 +21,8 @@ func newStream(c *Child) *stream {
 		io.Reader
 		io.WriteCloser
 	}{s.room, c.server}
-	if s.ObjectStream = jsonrpc2.NewPlainObjectStream(pipes); c.Framed {
+	s.ObjectStream = jsonrpc2.NewPlainObjectStream(pipes)
+	if c.Framed {
 		s.ObjectStream = jsonrpc2.NewBufferedStream(pipes, jsonrpc2.VSCodeObjectCodec{})
 	}
 	return s

@@ -31,7 +31,8 @@ func (h *History) whole() *History {
 	}
 	whole := &History{}
 	for e := range h.log {
-		if whole.Observe(e.Record); whole.observed == h.observed {
+		whole.Observe(e.Record)
+		if whole.observed == h.observed {
 			break
 		}
 	}

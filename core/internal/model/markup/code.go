@@ -37,7 +37,8 @@ func (c *code) read(text string) {
 			c.midLine = true
 		case b == '\n':
 			c.midLine = false
-			if c.fenced = c.open.leads && c.open.length >= minFence; !c.fenced {
+			c.fenced = c.open.leads && c.open.length >= minFence
+			if !c.fenced {
 				c.open = delimiter{}
 			}
 		case !c.midLine:

@@ -33,10 +33,12 @@ func (s *scanner) element() (e element, ok bool) {
 		return e, false
 	}
 	e.closing = s.take("/")
-	if e.special = s.take("minimax:tool_call>"); e.special {
+	e.special = s.take("minimax:tool_call>")
+	if e.special {
 		return e, true
 	}
-	if e.special = s.try(func() bool { return s.bars() && s.take("DSML") && s.bars() }); e.special {
+	e.special = s.try(func() bool { return s.bars() && s.take("DSML") && s.bars() })
+	if e.special {
 		e.typing = asJSON
 	}
 	switch {
@@ -52,7 +54,8 @@ func (s *scanner) element() (e element, ok bool) {
 	for s.space(); !s.take(">"); s.space() {
 		switch {
 		case s.take(`name="`):
-			if e.name = s.until("\"<`\n"); !s.take(`"`) {
+			e.name = s.until("\"<`\n")
+			if !s.take(`"`) {
 				return e, false
 			}
 		case s.take(`string="true"`):
@@ -98,7 +101,8 @@ func readInvokes(s *scanner) (calls []invocation, ok bool) {
 
 func readInvoke(s *scanner) (call invocation, ok bool) {
 	invoke, ok := s.nextElement(invokeElement, false)
-	if call.name = invoke.name; !ok || call.name == "" {
+	call.name = invoke.name
+	if !ok || call.name == "" {
 		return call, false
 	}
 	for !s.closes(invokeElement) {

@@ -62,7 +62,8 @@ func (m model) clean(reply event.Reply, tools []event.ToolSpec) event.Reply {
 		if text != p.Text && m.Info().Format == event.FormatGemini {
 			p.Wire = nil
 		}
-		if p.Text = text; text != "" || p.Wire != nil {
+		p.Text = text
+		if text != "" || p.Wire != nil {
 			reply.Parts = append(reply.Parts, p)
 		}
 	}

@@ -75,7 +75,8 @@ func (r *reader) read(text string, last bool) {
 				r.pending = append(r.pending, text...)
 				return
 			}
-			if text = text[used:]; used > 0 {
+			text = text[used:]
+			if used > 0 {
 				continue
 			}
 		}
@@ -147,7 +148,8 @@ func (r *reader) opening(s *scanner) *form {
 			continue
 		}
 		opens := (f.marks != noMarks || r.atLineStart()) && f.opens(s)
-		if s.rest = start; opens {
+		s.rest = start
+		if opens {
 			return f
 		}
 	}
@@ -171,7 +173,8 @@ func (r *reader) tag(s *scanner) (thoughtEnd string, ok bool) {
 	} else if ok {
 		return harmonyEnd, true
 	}
-	if s.rest = start; s.take("<|start|>", "<|channel|>", "<|message|>") {
+	s.rest = start
+	if s.take("<|start|>", "<|channel|>", "<|message|>") {
 		return r.thoughtEnd, true
 	}
 	return "", s.take(harmonyEnd, "<|call|>", "<|return|>")

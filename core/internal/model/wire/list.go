@@ -58,7 +58,8 @@ func (m *Model) List(ctx context.Context) (ids []string, err error) {
 		if page.HasMore {
 			next = page.LastID
 		}
-		if after = cursor + url.QueryEscape(next); next == "" || cursor == "" {
+		after = cursor + url.QueryEscape(next)
+		if next == "" || cursor == "" {
 			break
 		}
 	}

@@ -88,7 +88,8 @@ func (m *Model) remedy(f *Failure, in llm.Request, limit int) (leave event.LeftO
 	}
 	switch {
 	case slices.Contains(m.config.sentFields, f.param):
-		if leave.MaxOutput = f.lowerLimit(limit); leave.MaxOutput == 0 {
+		leave.MaxOutput = f.lowerLimit(limit)
+		if leave.MaxOutput == 0 {
 			leave.Fields = []string{f.param}
 		}
 	case len(images) > 0 && !says(text, "format", "mime", "media") && lacks(`(image|vision|multi-?modal)`):
@@ -102,13 +103,15 @@ func (m *Model) remedy(f *Failure, in llm.Request, limit int) (leave event.LeftO
 		leave.MaxOutput = f.lowerLimit(limit)
 	case len(images) > 0 && says(text, "image"):
 		// The provider has accepted the older ones before.
-		if leave.Parts = m.pieces(func(p piece) bool { return p.isImage && p.message == len(in.Messages)-1 }); leave.Parts == nil {
+		leave.Parts = m.pieces(func(p piece) bool { return p.isImage && p.message == len(in.Messages)-1 })
+		if leave.Parts == nil {
 			leave.Parts = images
 		}
 	case m.config.Defers(in.Tools) && says(text, "tool_search", deferField):
 		leave.Fields = []string{deferField}
 	default:
-		if leave.Fields = firstNamed(m.config.sentFields, text); leave.Fields == nil {
+		leave.Fields = firstNamed(m.config.sentFields, text)
+		if leave.Fields == nil {
 			leave.Tools = refusedTool(m.sentTools, text)
 		}
 	}

@@ -89,10 +89,12 @@ func (m *Model) Search(ctx context.Context, question string) (f Findings, err er
 		}
 		var reply searchReply
 		err = m.server.decode(resp, &reply)
-		if resp.Body.Close(); err != nil {
+		resp.Body.Close()
+		if err != nil {
 			return f, err
 		}
-		if reply.addTo(&f, m.config); reply.StopReason != "pause_turn" {
+		reply.addTo(&f, m.config)
+		if reply.StopReason != "pause_turn" {
 			break
 		}
 		req.Messages = append(req.Messages, searchMessage{llm.Assistant, reply.Content})

@@ -248,7 +248,8 @@ func (s *Server) unreachable(err error) *llm.Error {
 // lost returns the error of a server that no request can reach.
 func (s *Server) lost(mayReturn bool, format string, args ...any) *llm.Error {
 	err := s.errorf(llm.Permanent, format, args...)
-	if err.Unavailable = true; mayReturn {
+	err.Unavailable = true
+	if mayReturn {
 		err.Fault = llm.Transient
 	}
 	return err

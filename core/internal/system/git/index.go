@@ -83,7 +83,8 @@ func (e *IndexEntry) read(r *bufio.Reader, version uint32) error {
 	shared := 0 // how much of the last path starts this one
 	if version == 4 {
 		dropped, err := readOffset(r)
-		if shared = len(e.Path) - dropped; err != nil || shared < 0 {
+		shared = len(e.Path) - dropped
+		if err != nil || shared < 0 {
 			return ErrIndexFormat
 		}
 	}
@@ -106,7 +107,8 @@ func readOffset(r *bufio.Reader) (int, error) {
 	n := 0
 	for range 4 {
 		b, err := r.ReadByte()
-		if n |= int(b & 0x7f); err != nil || b&0x80 == 0 {
+		n |= int(b & 0x7f)
+		if err != nil || b&0x80 == 0 {
 			return n, err
 		}
 		n = (n + 1) << 7

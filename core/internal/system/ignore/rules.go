@@ -105,7 +105,8 @@ func (s scope) enter(dir string, has func(name string) bool) scope {
 // file that points to them.
 func GitDirs(dir string) (own, common string) {
 	follow := func(from, path string) string {
-		if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+		path = strings.TrimSpace(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(from, path)

@@ -60,7 +60,8 @@ func inherited(workspace tool.Workspace, root string) (s scope) {
 	}
 	chain := []string{root}
 	for dir := root; !git.IsRoot(dir); chain = append(chain, dir) {
-		if dir = filepath.Dir(dir); dir == chain[len(chain)-1] {
+		dir = filepath.Dir(dir)
+		if dir == chain[len(chain)-1] {
 			chain = slices.DeleteFunc(chain, func(dir string) bool { return !workspace.Contains(dir) })
 			break
 		}
@@ -144,7 +145,8 @@ func (w *walker) work(ctx context.Context, b batch) {
 func (w *walker) done() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.busy--; w.busy == 0 {
+	w.busy--
+	if w.busy == 0 {
 		w.changed.Broadcast()
 	}
 }

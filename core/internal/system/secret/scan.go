@@ -33,7 +33,8 @@ func tokensIn(text string) (tokens []string) {
 			if !found {
 				break
 			}
-			if rest = after; before != "" && isAlphanumeric(rune(before[len(before)-1])) && !strings.HasSuffix(before, `\n`) {
+			rest = after
+			if before != "" && isAlphanumeric(rune(before[len(before)-1])) && !strings.HasSuffix(before, `\n`) {
 				continue
 			}
 			rest = strings.TrimLeftFunc(after, func(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune(signs, c) })

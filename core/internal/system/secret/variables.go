@@ -37,11 +37,13 @@ func InVariable(name, value string) (keys []string) {
 	if value == "" {
 		return nil
 	}
-	if keys = append(passwordsIn(value), Scan(value)...); !IsVariable(name, value) {
+	keys = append(passwordsIn(value), Scan(value)...)
+	if !IsVariable(name, value) {
 		return keys
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "-----") {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "-----") {
 			keys = append(keys, line)
 		}
 	}

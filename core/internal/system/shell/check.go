@@ -32,7 +32,8 @@ func findCheck(outer call) (prefix []string, ok bool) {
 	}
 	length := 1
 	for !toolchain.IsCheck(inner[:length]) || !namesTask(inner[:length]) {
-		if length++; length > len(inner) {
+		length++
+		if length > len(inner) {
 			return nil, true
 		}
 	}

@@ -100,7 +100,8 @@ func folderAfter(words []word, flags, dir string) string {
 		default:
 			continue
 		}
-		if dir = locate(dir, value); words[i].kind != literal {
+		dir = locate(dir, value)
+		if words[i].kind != literal {
 			dir = ""
 		}
 	}

@@ -36,7 +36,8 @@ func safeSed(c call) bool {
 			first, expected = false, false
 		case isFlag(w.text) && !listed("--quiet --silent --regexp-extended", w.text):
 			letters := strings.TrimLeft(w.text[1:], "nErsuz")
-			if expected = letters == "e"; letters != "" && !expected {
+			expected = letters == "e"
+			if letters != "" && !expected {
 				return false
 			}
 		}

@@ -115,7 +115,8 @@ func entries(files []string) (all []string) {
 			if err != nil {
 				break
 			}
-			if path = target; !filepath.IsAbs(target) {
+			path = target
+			if !filepath.IsAbs(target) {
 				path = filepath.Join(dir, target)
 			}
 		}

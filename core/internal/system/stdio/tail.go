@@ -17,7 +17,8 @@ type Tail struct {
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data) > 2*t.Size {
+	t.data = append(t.data, p...)
+	if len(t.data) > 2*t.Size {
 		t.data = append(t.data[:0], t.data[len(t.data)-t.Size-1:]...)
 	}
 	return len(p), nil

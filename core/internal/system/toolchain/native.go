@@ -129,7 +129,8 @@ func bazelDeclaresTests(f folder) bool {
 	filesLeft := maxSourcesRead
 	for file := range f.walk {
 		if matches("BUILD BUILD.bazel", path.Base(file)) {
-			if filesLeft--; filesLeft == 0 || strings.Contains(f.read(file), "_test(") {
+			filesLeft--
+			if filesLeft == 0 || strings.Contains(f.read(file), "_test(") {
 				return true
 			}
 		}

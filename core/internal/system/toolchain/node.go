@@ -238,7 +238,8 @@ type denoFile struct {
 func readDeno(f folder) (d denoFile) {
 	var text strings.Builder
 	for line := range strings.Lines(f.read(f.first("deno.json deno.jsonc"))) {
-		if line = strings.TrimLeft(line, " \t"); !strings.HasPrefix(line, "//") {
+		line = strings.TrimLeft(line, " \t")
+		if !strings.HasPrefix(line, "//") {
 			text.WriteString(line)
 		}
 	}

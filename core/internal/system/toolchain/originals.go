@@ -109,7 +109,8 @@ func restoreTOML(before, now []byte, restore func(earlier, current tomlTable)) [
 		return before
 	}
 	_ = toml.Unmarshal([]byte(plainText(now)), &restored) // it has just been read
-	if restore(earlier, restored); reflect.DeepEqual(restored, current) {
+	restore(earlier, restored)
+	if reflect.DeepEqual(restored, current) {
 		return now
 	}
 	result, err := toml.Marshal(restored)
@@ -163,7 +164,8 @@ func restoreKey(earlier, current tomlTable, dottedKey string) {
 	key, rest, nested := strings.Cut(dottedKey, ".")
 	old, existed := earlier[key]
 	if !nested {
-		if delete(current, key); existed {
+		delete(current, key)
+		if existed {
 			current[key] = old
 		}
 		return
@@ -178,7 +180,8 @@ func restoreKey(earlier, current tomlTable, dottedKey string) {
 		current[key] = inner
 	}
 	size := len(inner)
-	if restoreKey(oldInner, inner, rest); len(inner) == 0 && size > 0 && !existed {
+	restoreKey(oldInner, inner, rest)
+	if len(inner) == 0 && size > 0 && !existed {
 		delete(current, key)
 	}
 }

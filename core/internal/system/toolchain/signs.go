@@ -82,7 +82,8 @@ func (f folder) walk(yield func(file string) bool) {
 		here := f.sub(queue[0])
 		foldersLeft--
 		for _, entry := range here.list() {
-			if entriesLeft--; entriesLeft < 0 && queue[0] != "." {
+			entriesLeft--
+			if entriesLeft < 0 && queue[0] != "." {
 				return
 			}
 			file := path.Join(queue[0], entry.Name())

@@ -147,7 +147,8 @@ func (l *taskList) addRule(left, right string) []string {
 }
 
 func (l *taskList) addLine(names []string, line string) {
-	if line = strings.TrimLeft(line, "@-+ \t"); line == "" {
+	line = strings.TrimLeft(line, "@-+ \t")
+	if line == "" {
 		return
 	}
 	for _, name := range names {
@@ -189,7 +190,8 @@ func cutVariable(text string) (before, name, after string, found bool) {
 		case "$$":
 			i++
 		case "{{":
-			if name, after, found = strings.Cut(text[i+2:], "}}"); found {
+			name, after, found = strings.Cut(text[i+2:], "}}")
+			if found {
 				return text[:i], strings.Trim(name, " ."), after, true
 			}
 		case "$(", "${":
@@ -209,7 +211,8 @@ func closingBracket(text string, start int) int {
 		case '(', '{':
 			depth++
 		case ')', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

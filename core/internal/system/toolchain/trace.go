@@ -206,7 +206,8 @@ func (t *trace) scriptFile(f folder, call []string) bool {
 		if i < 0 || matches("--check -m", call[i]) {
 			return false
 		}
-		if name = call[i+1]; call[i] == "-c" && matches(shells, call[0]) && t.firstVisit(name) {
+		name = call[i+1]
+		if call[i] == "-c" && matches(shells, call[0]) && t.firstVisit(name) {
 			t.script(f, name)
 			return true
 		}

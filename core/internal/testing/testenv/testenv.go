@@ -61,7 +61,8 @@ func Offline(t *testing.T, flags ...string) bool {
 	cmd := exec.Command("unshare", slices.Concat(enter, []string{os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^" + t.Name() + "$"}, flags)...)
 	cmd.Env = []string{mark + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
 	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+	t.Logf("%s", out)
+	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Errorf("in its namespace: %v", err)
 	}
 	return false

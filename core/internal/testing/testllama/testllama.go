@@ -76,7 +76,8 @@ func Serve(t *testing.T, model string, flags ...string) *url.URL {
 		case <-poll:
 		}
 		if resp, err := http.Get(address.String() + "/health"); err == nil {
-			if resp.Body.Close(); resp.StatusCode == http.StatusOK {
+			resp.Body.Close()
+			if resp.StatusCode == http.StatusOK {
 				return address
 			}
 		}

@@ -22,7 +22,8 @@ func ParseRule(text string) Rule {
 	if !open || !closed {
 		return Rule{Tool: text}
 	}
-	if pattern = strings.TrimSpace(pattern); pattern == "*" {
+	pattern = strings.TrimSpace(pattern)
+	if pattern == "*" {
 		pattern = ""
 	}
 	return Rule{strings.TrimSpace(tool), pattern}

@@ -39,7 +39,8 @@ func Names(tool string) (names []string) {
 
 // AgentType returns vtcode's name for a type of subagent.
 func AgentType(name string) string {
-	switch name = strings.ToLower(strings.TrimSpace(name)); name {
+	name = strings.ToLower(strings.TrimSpace(name))
+	switch name {
 	case "explore":
 		return "explorer"
 	case "general-purpose":

@@ -143,7 +143,8 @@ func (f Front) Texts(key string) []string {
 	if value.Alias != nil {
 		value = value.Alias
 	}
-	switch found.read = value.Kind != yaml.MappingNode; {
+	found.read = value.Kind != yaml.MappingNode
+	switch {
 	case value.Tag == "!!null":
 		return nil
 	case value.Kind == yaml.ScalarNode:
@@ -191,7 +192,8 @@ func (f Front) List(key, separators string) []string {
 			text = text[1 : len(text)-1]
 		}
 		for _, item := range splitOutsideBrackets(text, separators) {
-			if item = strings.Trim(item, " \t\n\"'“”"); item != "" {
+			item = strings.Trim(item, " \t\n\"'“”")
+			if item != "" {
 				items = append(items, item)
 			}
 		}

@@ -20,7 +20,8 @@ func Text(data []byte) (text string, guessed bool, err error) {
 	if textfile.Binary(data) {
 		return "", false, errors.New("it is not text")
 	}
-	if guessed = !utf8.Valid(data); guessed {
+	guessed = !utf8.Valid(data)
+	if guessed {
 		data = fromWindows1252(data)
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), guessed, nil

@@ -65,7 +65,8 @@ func Mentions(text string) (words []string) {
 			if path, ok := strings.CutPrefix(strings.TrimLeft(word, "(*_["), "@"); ok {
 				path, _, _ = strings.Cut(path, "#")
 				path, _, _ = strings.Cut(path, "](")
-				if path = strings.TrimRightFunc(path, endsSentence); path != "" {
+				path = strings.TrimRightFunc(path, endsSentence)
+				if path != "" {
 					words = append(words, strings.ReplaceAll(path, escapedSpace, " "))
 				}
 			}
@@ -87,7 +88,8 @@ func withoutCodeSpans(line string) string {
 		}
 		code := strings.TrimLeft(rest, "`")
 		_, after, closed := strings.Cut(code, line[len(before):len(line)-len(code)])
-		if kept.WriteByte('`'); !closed {
+		kept.WriteByte('`')
+		if !closed {
 			return kept.String() + code
 		}
 		line = after

@@ -55,7 +55,8 @@ func (h hunk) splices(lines []string, at int) (splices []splice) {
 func assemble(lines []string, splices []splice, fallback string) string {
 	open := len(lines) > 0 && !strings.HasSuffix(lines[len(lines)-1], "\n")
 	ending := func(i int) string {
-		if i = min(i, len(lines)-1); open && i == len(lines)-1 {
+		i = min(i, len(lines)-1)
+		if open && i == len(lines)-1 {
 			i--
 		}
 		if i < 0 {

@@ -168,7 +168,8 @@ func narrowByOrder(hunks []hunk, places [][]int) {
 	left := slices.Clone(places)
 	for i := 1; i < len(hunks); i++ {
 		from, _ := slices.BinarySearch(left[i], left[i-1][0]+spacing(hunks[i-1], hunks[i]))
-		if left[i] = left[i][from:]; len(left[i]) == 0 {
+		left[i] = left[i][from:]
+		if len(left[i]) == 0 {
 			return
 		}
 	}

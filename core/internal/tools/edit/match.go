@@ -60,7 +60,8 @@ func (d *document) find(want []string, t tolerance) (starts []int) {
 	have, want := d.keys(t), t.keys(slices.Clone(want))
 	for i := 0; i+len(want) <= len(have) && !d.work.spent(); i++ {
 		same := sameLines(have[i:], want)
-		if d.work += effort(1 + same); same == len(want) {
+		d.work += effort(1 + same)
+		if same == len(want) {
 			starts = append(starts, i)
 		}
 	}

@@ -210,7 +210,8 @@ func (h *hunk) head(header string) {
 			h.line++ // an empty range is numbered by the line before it
 		}
 	}
-	if header = strings.TrimSpace(strings.TrimSuffix(header, "@@")); header != "" {
+	header = strings.TrimSpace(strings.TrimSuffix(header, "@@"))
+	if header != "" {
 		h.anchors = append(h.anchors, header)
 	}
 }

@@ -37,12 +37,14 @@ func (p *page) fill(r *bufio.Reader, offset, limit int) error {
 		if size == 0 {
 			break
 		}
-		if p.total++; p.total >= offset {
+		p.total++
+		if p.total >= offset {
 			full = !p.add(start, size)
 		}
 	}
 	rest, err := countLines(r)
-	if p.total += rest; err == nil && offset > max(p.total, 1) {
+	p.total += rest
+	if err == nil && offset > max(p.total, 1) {
 		return fmt.Errorf("offset %d is past its end; the last line is %d", offset, p.total)
 	}
 	return err

@@ -50,7 +50,8 @@ func parseHost(pattern string) (string, error) {
 	if addr, err := netip.ParseAddr(strings.Trim(pattern, "[]")); err == nil {
 		return addr.Unmap().String(), nil
 	}
-	if pattern = strings.TrimSuffix(strings.ToLower(pattern), "."); !isToolName(pattern) {
+	pattern = strings.TrimSuffix(strings.ToLower(pattern), ".")
+	if !isToolName(pattern) {
 		return "", errors.New("the pattern must be a host in ASCII, with no scheme, port or path, such as go.dev or *.go.dev")
 	}
 	return pattern, nil

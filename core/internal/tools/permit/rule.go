@@ -99,7 +99,8 @@ func parseRule(text string, c Config) (r rule, err error) {
 		r.host, err = parseHost(pattern)
 	case r.family == running || r.family == leaving:
 		words, ok := shell.Words(pattern)
-		if r.command = strings.Join(words, wordBreak); !ok || r.command == "" {
+		r.command = strings.Join(words, wordBreak)
+		if !ok || r.command == "" {
 			err = errors.New("the pattern must be one simple command; give each part of a compound its own rule")
 		}
 	default:
@@ -184,7 +185,8 @@ func wildcard(pattern, text string) bool {
 	}
 	for ok {
 		var piece string
-		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+		piece, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
 			return strings.HasSuffix(text, piece)
 		}
 		_, text, ok = strings.Cut(text, piece)

@@ -55,7 +55,8 @@ type Tool struct {
 // Observe implements [event.Observer].
 func (t *Tool) Observe(r event.Record) {
 	before := t.Banned
-	if t.Ban.Observe(r); t.Banned != before {
+	t.Ban.Observe(r)
+	if t.Banned != before {
 		t.Withdraw()
 	}
 }

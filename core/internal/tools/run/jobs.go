@@ -67,7 +67,8 @@ func (c *Commands) Stop(session string, kill bool) error {
 	if cmd == nil || !cmd.job.Running() || c.closed {
 		return fmt.Errorf("no job %.40q is running; /jobs lists them", session)
 	}
-	if cmd.stopped.Store(true); kill {
+	cmd.stopped.Store(true)
+	if kill {
 		return cmd.job.Kill()
 	}
 	c.tasks.Go(func() {

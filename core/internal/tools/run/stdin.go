@@ -57,7 +57,8 @@ func (t stdinTool) prepare(args stdinArgs) (tool.Action, error) {
 	return tool.Action{
 		Effect: event.Effect{Class: class, Title: verb + " " + oneLine(name, maxTitle), Session: args.Session, Input: args.Chars},
 		Run: func(ctx context.Context, progress func(string)) event.Result {
-			if cmd = cmp.Or(cmd, t.find(args.Session)); cmd == nil {
+			cmd = cmp.Or(cmd, t.find(args.Session))
+			if cmd == nil {
 				return sessionNotFound(args.Session)
 			}
 			return t.resume(ctx, cmd, args, moved, progress)

@@ -73,7 +73,8 @@ func (e extractor) class(ranges []rune) literalSet {
 	var runes []rune
 	for pair := range slices.Chunk(ranges, 2) {
 		for r := pair[0]; r <= pair[1]; r++ {
-			if runes = append(runes, r); len(runes) > 10 {
+			runes = append(runes, r)
+			if len(runes) > 10 {
 				return literalSet{}
 			}
 		}
@@ -115,7 +116,8 @@ func sequence(parts []literalSet) literalSet {
 		}
 		consider(literalSet{texts: run})
 		consider(part)
-		if run, whole = []string{""}, false; part.whole {
+		run, whole = []string{""}, false
+		if part.whole {
 			run = part.texts
 		}
 	}

@@ -38,7 +38,8 @@ func compile(text string, regex bool) (*query, error) {
 	q := &query{hasSlash: strings.Contains(text, "/"), looksRegex: !regex && strings.ContainsAny(text, `|*\^$`)}
 	expr, fold := strings.CutPrefix(expr, "(?i)")
 	ownFlags := regex && strings.Contains(strings.ReplaceAll(expr, "(?:", ""), "(?")
-	if fold = fold || lowerCase(expr); fold {
+	fold = fold || lowerCase(expr)
+	if fold {
 		expr = "(?i)" + expr
 	}
 	tree, err := syntax.Parse(expr, syntax.Perl)

@@ -26,7 +26,8 @@ func (q *query) rank(line []byte, at int) rank {
 			"typedef", "union", "record", "object", "module", "namespace", "protocol", "macro_rules", "#define", "impl":
 			best = definition
 		case "const", "var", "let", "val", "static", "public", "private", "protected":
-			if best = min(best, signature); !indented {
+			best = min(best, signature)
+			if !indented {
 				best = definition
 			}
 		case "export", "default", "pub", "async", "abstract", "final", "extern", "unsafe", "inline", "internal", "override", "data", "mut":
@@ -34,7 +35,8 @@ func (q *query) rank(line []byte, at int) rank {
 			return q.judge(best, line[:min(len(line), maxHead)], rest, at)
 		}
 		// Go's receiver, or Rust's pub(crate).
-		if after = bytes.TrimLeft(after, " \t*!"); bytes.HasPrefix(after, []byte("(")) {
+		after = bytes.TrimLeft(after, " \t*!")
+		if bytes.HasPrefix(after, []byte("(")) {
 			_, after, _ = bytes.Cut(after, []byte(")"))
 		} else if name, _ := cutWord(after); len(name) == 0 {
 			return mention // the keyword is itself a name, as in "type: x"

@@ -50,7 +50,8 @@ func (s *search) scan(ctx context.Context, path string) error {
 		file.chunk(data[:whole])
 		file.advance(data[:whole], whole)
 		file.counted = 0
-		if data = data[:copy(data, data[whole:])]; len(data) >= maxLine || ctx.Err() != nil {
+		data = data[:copy(data, data[whole:])]
+		if len(data) >= maxLine || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), errors.New("it has a line of over 64 MiB; search it with a command"))
 		}
 		data = slices.Grow(data, len(data))
@@ -115,7 +116,8 @@ func (s *scanner) candidate(data []byte, from int, next []int) int {
 	}
 	for i, at := range next {
 		if at < from {
-			if next[i] = from + s.query.needles[i].index(data[from:]); next[i] < from {
+			next[i] = from + s.query.needles[i].index(data[from:])
+			if next[i] < from {
 				next[i] = len(data)
 			}
 		}
@@ -127,7 +129,8 @@ func (s *scanner) candidate(data []byte, from int, next []int) int {
 func (s *scanner) record(line []byte, at int) {
 	if s.Mask.Finds(line) {
 		// A match inside a key must not show, or queries could spell the key out.
-		if line, at = []byte(s.Mask.Hide(string(line))), 0; !s.query.re.Match(line) {
+		line, at = []byte(s.Mask.Hide(string(line))), 0
+		if !s.query.re.Match(line) {
 			return
 		}
 	}
@@ -136,7 +139,8 @@ func (s *scanner) record(line []byte, at int) {
 	if !s.found.wants(h) {
 		return
 	}
-	if line = bytes.TrimRight(line, " \t"); len(line) > lineWidth {
+	line = bytes.TrimRight(line, " \t")
+	if len(line) > lineWidth {
 		if match := s.query.re.FindIndex(line); match != nil {
 			at = match[0]
 		}

@@ -122,7 +122,8 @@ func (h *helper) close() {
 	closeAll(h.control, h.plans)
 	defer time.AfterFunc(helperTimeout, func() { _ = syscall.Kill(-h.cmd.Process.Pid, syscall.SIGKILL) }).Stop()
 	_ = h.cmd.Wait() // how it ends changes nothing
-	if closeAll(h.syscalls); h.detach != nil {
+	closeAll(h.syscalls)
+	if h.detach != nil {
 		h.detach()
 	}
 }

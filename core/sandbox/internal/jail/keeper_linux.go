@@ -68,7 +68,8 @@ func keep(method string) error {
 		defer crash.Recover(context.Background())
 		runtime.LockOSThread() // for good, so that the rest of the keeper retains its powers
 		err := confine(method, plan, tree)
-		if steps <- err; err == nil {
+		steps <- err
+		if err == nil {
 			server, err = startServer()
 			steps <- err
 		}

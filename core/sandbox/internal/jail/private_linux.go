@@ -140,7 +140,8 @@ func (n *privateNetwork) scanAgain() {
 	defer n.mu.Unlock()
 	n.follow()
 	settled := n.pause == lastScan && len(n.published)+len(n.bridges) == 0
-	if n.pause = min(2*n.pause, lastScan); !settled && n.life.Err() == nil {
+	n.pause = min(2*n.pause, lastScan)
+	if !settled && n.life.Err() == nil {
 		n.scan.Reset(n.pause)
 	}
 }

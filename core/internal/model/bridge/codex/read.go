@@ -120,7 +120,8 @@ func ended(n params) bridge.Event {
 // remembers the session's approvals and its rules must see each call.
 func (p *peer) asked(m bridge.Message, n params) bridge.Asked {
 	it := p.items[n.ItemID]
-	if it.ID, it.Type = n.ItemID, fileChange; m.Method == commandApproval {
+	it.ID, it.Type = n.ItemID, fileChange
+	if m.Method == commandApproval {
 		it.Type, it.Command, it.Cwd = commandExecution, cmp.Or(n.Command, it.Command), cmp.Or(n.Cwd, it.Cwd)
 	}
 	own := it.own(p.Workspace)

@@ -135,7 +135,8 @@ func (p *peer) Open(ctx context.Context, id string, job bridge.Job) (string, err
 		ID: id, Client: "vtcode", Dir: p.Workspace, Model: cmp.Or(job.Model, p.Getenv("COPILOT_MODEL")), Effort: job.Effort,
 		Server: p.ownServer(), Available: []string{}, Streaming: true, RequestPermission: true,
 	}
-	if s.System.Mode, s.System.Content = "append", job.Instructions; !job.AnswerOnly {
+	s.System.Mode, s.System.Content = "append", job.Instructions
+	if !job.AnswerOnly {
 		s.Available = append(s.Available, p.available...)
 		s.System.Content += "\n\n" + prompts.Text("copilot_brief")
 	}

@@ -135,7 +135,8 @@ func (f format) Items(m *llm.Message) []any {
 		// A tool message holds only text.
 		parts = append(parts, wire.ResultImages(r)...)
 	}
-	if parts = append(parts, m.Parts...); len(parts) == 0 {
+	parts = append(parts, m.Parts...)
+	if len(parts) == 0 {
 		return items
 	}
 	if f.Alternates && len(items) > 0 {

@@ -192,7 +192,8 @@ func (d *decoder) closeBlocks() {
 				b.search.Input = json.RawMessage(b.Body.String())
 			}
 			// The provider refuses a search that comes back without its result.
-			if b.Body.Reset(); answered[cmp.Or(b.search.CallID, b.search.ID)] {
+			b.Body.Reset()
+			if answered[cmp.Or(b.search.CallID, b.search.ID)] {
 				b.Wire = b.search
 			}
 		case b.Kind == event.PartCall && b.Body.Len() == 0:

@@ -203,7 +203,8 @@ func (f format) assistant(parts []event.Part) []any {
 		default:
 			next = item{Type: "message", Role: "assistant", Content: []piece{{Type: "output_text", Text: p.Text}}}
 		}
-		if next.label = wire.Kept[label](p); !reasoned {
+		next.label = wire.Kept[label](p)
+		if !reasoned {
 			next.ID = ""
 		}
 		next.Phase = wire.Optional(f.Config, "phase", next.Phase)
