@@ -32,12 +32,12 @@ func TestTerminalAsksBeforeTheAutoAgentAndAFoldersOwnSettings(t *testing.T) {
 	const auto = `clear; vtcode --sandbox off --full-auto; echo "status $?"`
 	p.enter(auto)
 	p.choose("Apply this folder's own settings?", "Enter")
-	p.choose("Allow the auto agent", "Enter")
+	p.choose("Allow auto mode", "Enter")
 	p.sees("status 130")
 
 	p.enter(auto)
 	p.choose("Apply this folder's own settings?", "Down", "Enter")
-	p.choose("Allow the auto agent", "Down", "Enter")
+	p.choose("Allow auto mode", "Down", "Enter")
 	p.sees(idle, "vtcode auto", "gemini")
 	p.leave()
 

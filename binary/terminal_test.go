@@ -332,7 +332,7 @@ func TestTerminalCommandIsMovedToTheBackgroundAndStopped(t *testing.T) {
 	p.press("C-b")
 	p.sees("It is up.", "Alt+S shows 1 job", idle)
 	p.press("M-s")
-	p.sees("Local Agents")
+	p.sees("Background jobs")
 	p.press("Enter")
 	p.sees("running · echo", "│ listening")
 	p.press("C-k")

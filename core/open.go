@@ -65,7 +65,7 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 // It may change in any release.
 func OpenLoaded(ctx context.Context, loaded *setup.Setup) (*Session, error) {
 	if loaded.NeedsFullTrust() && !loaded.Options.AnswerOnly {
-		return nil, fmt.Errorf("the auto agent needs full-auto trust in this workspace: set %s=full-auto, or use --agent build", setup.TrustVariable)
+		return nil, fmt.Errorf("auto mode needs full-auto trust in this workspace: set %s=full-auto, or use --agent build", setup.TrustVariable)
 	}
 	place, err := sessions.Open(loaded)
 	if err != nil {

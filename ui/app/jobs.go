@@ -43,7 +43,7 @@ func (u *ui) showJobs(string) {
 }
 
 func (u *ui) listJobs(selected string) {
-	d := u.open("Local Agents")
+	d := u.open("Background jobs")
 	d.Hints = "Ctrl+K stops · Ctrl+X kills · Enter shows · Esc closes"
 	offer := func(selected string) {
 		var list []dialog.Choice

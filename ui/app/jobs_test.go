@@ -66,7 +66,7 @@ func TestJobKeysActOnTheSelectedJob(t *testing.T) {
 		u.has(server())
 		u.write("/jobs\r")
 		u.has(explorer())
-		u.sees("Local Agents", "running · npm run dev", "running · Find the cart")
+		u.sees("Background jobs", "running · npm run dev", "running · Find the cart")
 		u.press(tcell.KeyCtrlK, tcell.KeyDown, tcell.KeyEnter, tcell.KeyCtrlX, tcell.KeyEsc, tcell.KeyCtrlK, tcell.KeyEsc)
 		u.write("/jobs stop 1\r")
 		u.submitted(core.StopJob{ID: "1"}, core.StopJob{ID: "agent_1", Kill: true}, core.StopJob{ID: "agent_1"}, typed("/jobs stop 1"))

@@ -43,7 +43,7 @@ func bindings() []binding {
 		{"Enter", "Send; during a turn, steer it", composing, func(u *ui) { u.send(true) }},
 		{"Tab", "Complete; during a turn, queue for after it", working, func(u *ui) { u.send(false) }},
 		{"Alt+Up", "Take a queued message back", composing, (*ui).withdraw},
-		{"Shift+Tab", "Next agent: build, plan, auto", composing, func(u *ui) { u.submit(core.Typed{Text: "/mode"}) }},
+		{"Shift+Tab", "Next mode: build, plan, auto", composing, func(u *ui) { u.submit(core.Typed{Text: "/mode"}) }},
 		{"Esc", "Cancel the turn; twice, rewind or clear the line", composing, (*ui).escape},
 		{"Ctrl+C", "Cancel the turn; twice, exit", always, (*ui).interrupt},
 		{"Ctrl+D", "Exit, if nothing is typed", blank, func(u *ui) { u.leaving = true }},

@@ -22,7 +22,7 @@ var settingFlags = []struct{ name, key, help string }{
 	{"model", "agent.default_model", "use this `MODEL`"},
 	{"fallback-model", "agent.fallback_model", "move on to this `[PROVIDER:]MODEL` if the first cannot be had"},
 	{"reasoning-effort", "agent.reasoning_effort", "reason at this `LEVEL`"},
-	{"agent", "default_primary_agent", "start with this `AGENT`"},
+	{"agent", "default_primary_agent", "start in this `MODE`"},
 	{"sandbox", "sandbox.mode", "confine commands in this `MODE`"},
 	{"add-dir", "sandbox.writable_roots", "also allow changes in `DIR`; can be repeated"},
 	{"allow-host", "sandbox.allow_hosts", "let commands connect to `HOST[:PORT]`, which may hold *; can be repeated"},
@@ -41,7 +41,7 @@ func (g *globalFlags) declare(root *cobra.Command) {
 	flags.StringVar(&g.workspace, "workspace", "", "work in `DIR`, not the current folder")
 	flags.StringVar(&g.name, "name", "", "give the session this `NAME`, to resume it by")
 	flags.StringArrayVarP(&g.configs, "config", "c", nil, "read `FILE|KEY=VALUE` as settings; can be repeated")
-	flags.BoolVar(&g.fullAuto, "full-auto", false, "use the auto agent, which needs full-auto trust")
+	flags.BoolVar(&g.fullAuto, "full-auto", false, "use auto mode, which needs full-auto trust")
 	flags.BoolVar(&g.noColor, "no-color", false, "draw no colour")
 	flags.BoolVar(&g.quiet, "quiet", false, "print no progress")
 	flags.BoolVar(&g.debug, "debug", false, "write a detailed log to the state folder")

@@ -47,7 +47,7 @@ func (p *program) askTrust(ctx context.Context, setup *unstable.Setup) error {
 	i, err := p.choose(ctx, "Do you trust this folder?",
 		setup.Sources.Workspace+"\n\nvtcode has a model read, edit and run commands here. Files that you did not write can mislead a model, so trust only code that you know.",
 		app.Option{Label: "Yes", Detail: "Edit and run sandboxed commands without asking, except risky ones"},
-		app.Option{Label: "Yes, and allow the auto agent", Detail: "Also offer, on Shift+Tab, an agent that does all the sandbox permits"},
+		app.Option{Label: "Yes, and allow auto mode", Detail: "Also offer, on Shift+Tab, a mode that does all the sandbox permits"},
 		app.Option{Label: "No", Detail: "Ask before every edit, and every command that is not read-only"})
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (p *program) askFullTrust(ctx context.Context, setup *unstable.Setup) error
 	if !setup.NeedsFullTrust() || os.Getenv("VTCODE_TRUST_WORKSPACE") != "" {
 		return nil
 	}
-	i, err := p.choose(ctx, "Allow the auto agent in this folder?", setup.Sources.Workspace,
+	i, err := p.choose(ctx, "Allow auto mode in this folder?", setup.Sources.Workspace,
 		app.Option{Label: "No", Detail: "Leave vtcode"},
 		app.Option{Label: "Yes", Detail: "Do all that the sandbox permits without asking"})
 	if err != nil || i == 0 {

@@ -122,7 +122,7 @@ func (s *Setup) Trusted() bool {
 // CheckAgent returns an error if the workspace is not trusted enough for an agent.
 func (s *Setup) CheckAgent(agent event.Agent) error {
 	if agent == event.AgentAuto && s.Trust.Level != trust.FullAuto {
-		return fmt.Errorf("the auto agent needs full-auto trust in this workspace: start vtcode with --full-auto, or with %s=full-auto", TrustVariable)
+		return fmt.Errorf("auto mode needs full-auto trust in this workspace: start vtcode with --full-auto, or with %s=full-auto", TrustVariable)
 	}
 	return nil
 }

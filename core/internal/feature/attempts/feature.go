@@ -75,7 +75,7 @@ func Order(h *feature.Host, count int, models []string) error {
 	case !ok || !checks || !verifier.On():
 		return errors.New("attempts are chosen by the final check, which is off")
 	case env.ReadOnly():
-		return errors.New("attempts change files, which this agent or sandbox does not allow")
+		return errors.New("attempts change files, which this mode or sandbox does not allow")
 	case len(env.Options.Policies) > 0:
 		return errors.New("attempts run side by side, so they cannot share this program's policies")
 	}

@@ -51,7 +51,7 @@ func Revert(h *feature.Host, scope Scope, shown event.FileChange, hunk int) erro
 		return err
 	}
 	if h.Working() {
-		return errors.New("nothing can be reverted while the agent is working; wait, or cancel the turn")
+		return errors.New("nothing can be reverted during a turn; wait, or cancel it")
 	}
 	what := shown.Path
 	if hunk != WholeFile {

@@ -27,7 +27,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	}
 	return feature.Feature{Commands: feature.Commands(
 		command("help", "List the commands", listCommands),
-		command("status", "Show the session, model, agent, sandbox and suite", showStatus),
+		command("status", "Show the session, model, mode, sandbox and suite", showStatus),
 		atOnce(command("stop", "Cancel the running turn", stop)),
 		atOnce(command("exit", "Save the session and leave", exit, "quit")),
 		command("usage", "Show the tokens used and their cost", showUsage, "cost"),
@@ -49,7 +49,7 @@ func showStatus(h *feature.Host) error {
 		{"Session", h.ID},
 		{"Workspace", env.Sources.Workspace},
 		{"Model", model.Model + " on " + model.Provider},
-		{"Agent", string(env.Agent)},
+		{"Mode", string(env.Agent)},
 		{"Sandbox", env.Config.Settings.Sandbox.Mode},
 	}
 	for _, reporter := range feature.FindAll[Reporter](h) {

@@ -18,7 +18,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		return feature.Feature{}, nil
 	}
 	if h.Env().Agent == event.AgentPlan {
-		return feature.Feature{}, errors.New("the plan agent answers with a plan, so it takes no output schema; use --agent build, with --sandbox read-only to change nothing")
+		return feature.Feature{}, errors.New("plan mode answers with a plan, so it takes no output schema; use --agent build, with --sandbox read-only to change nothing")
 	}
 	data, err := smallfile.Read(path)
 	if err != nil {

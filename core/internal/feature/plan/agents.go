@@ -17,7 +17,7 @@ func (m *mode) commands() []feature.Command {
 		Run:          m.planCommand,
 		WaitsForIdle: feature.Always,
 	}, {
-		Name: "mode", Usage: "[build|plan|auto]", Summary: "Switch to an agent, or to the next one",
+		Name: "mode", Usage: "[build|plan|auto]", Summary: "Switch to a mode, or to the next one",
 		Run: m.modeCommand,
 		// A bare /mode is refused during a turn, as the agent that comes next may change.
 		WaitsForIdle: func(argument string) bool { return argument != "" },
@@ -68,7 +68,7 @@ func (m *mode) modeCommand(_ context.Context, argument string) error {
 // withdraws the ready plan, whose file stays.
 func SwitchAgent(h *feature.Host, agent event.Agent) error {
 	var records []event.Record
-	note := "The agent is " + string(agent) + "."
+	note := "The mode is " + string(agent) + "."
 	if agent != h.Env().Agent {
 		if plan := h.State().Plan; plan != nil {
 			records = append(records, event.PlanResolved{Path: plan.Path, Decision: event.PlanCancel})

@@ -47,7 +47,7 @@ func (m *mode) beforeTurn(_ context.Context, opening []event.Record) []event.Rec
 			return m.takeReply(first, opening)
 		}
 		if m.host.Attended() && planning.Requested(first.Text) {
-			return append(opening, event.AgentChanged{Agent: event.AgentPlan}, event.Note{Text: "The agent is plan. /plan off leaves it."})
+			return append(opening, event.AgentChanged{Agent: event.AgentPlan}, event.Note{Text: "The mode is plan. /plan off leaves it."})
 		}
 	}
 	return opening

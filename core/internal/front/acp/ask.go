@@ -127,7 +127,7 @@ func (s *session) decidePlan(ctx context.Context) core.Input {
 		option(event.PlanFreshContext, "Implement it in a fresh context", acp.PermissionOptionKindAllowOnce),
 	}
 	if s.mayGoAuto() {
-		options = append(options, option(event.PlanSwitchAuto, "Implement it with the auto agent", acp.PermissionOptionKindAllowAlways))
+		options = append(options, option(event.PlanSwitchAuto, "Implement it in auto mode", acp.PermissionOptionKindAllowAlways))
 	}
 	options = append(options,
 		option(event.PlanRevise, "Keep planning", acp.PermissionOptionKindRejectOnce),
