@@ -27,7 +27,7 @@ func (l *Loop) compact(ctx context.Context, why event.Compacting) {
 	compacted, err := l.Runtime.Compact(ctx, l.output(), why, l.Compaction())
 	switch {
 	case ctx.Err() != nil:
-		l.record(event.CompactionFailed{Reason: interrupted(context.Cause(ctx)).Reason})
+		l.record(notCompacted(interrupted(context.Cause(ctx)).Reason)...)
 	case err != nil:
 		l.record(notCompacted(err.Error())...)
 	default:

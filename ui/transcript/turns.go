@@ -53,8 +53,6 @@ func (t *Transcript) observeTurn(record event.Record) {
 		t.divide(fmt.Sprintf("Context cleared; it was %d%% full", r.PreviousPercent))
 	case event.Compacted:
 		t.divide(fmt.Sprintf("Compacted from %s to %s tokens", styled.Quantity(int64(r.Before.Estimate())), styled.Quantity(int64(r.After.Estimate()))))
-	case event.CompactionFailed:
-		t.say("!", theme.Warning, "Not compacted: "+r.Reason)
 	case event.Rewound:
 		// The turns that were undone keep their rows, as a later rewind may return to them.
 		t.passages, t.previews = slices.Clip(t.passages), slices.Clip(t.previews)
