@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
@@ -82,9 +83,19 @@ func (l Limits) wayOut(remedy string) string {
 	return "If the task needs it, tell the user, who can " + remedy + "."
 }
 
+// mentions reports whether a word of text starts with one of the phrases. Inside a
+// word it would find ENOTFOUND in ModuleNotFoundError.
 func mentions(text, phrases string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc(strings.Split(phrases, "|"), func(phrase string) bool { return strings.Contains(text, phrase) })
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		before, after, found := strings.Cut(text, phrase)
+		for ; found; before, after, found = strings.Cut(after, phrase) {
+			if previous, _ := utf8.DecodeLastRuneInString(before); !unicode.IsLetter(previous) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // pathsIn resolves what looks like a path in a line of errors, starting with what is

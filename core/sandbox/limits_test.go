@@ -74,6 +74,8 @@ func TestExplainBlamesTheSandboxOnlyWhenLikely(t *testing.T) {
 		"cat: /etc/shadow: Permission denied":                                        "",
 		"cat: " + filepath.Join(s.home, ".ssh/none") + ": No such file or directory": "",
 		"--- FAIL: TestValue (0.00s)":                                                "",
+		"E   ModuleNotFoundError: No module named 'a'":                               "",
+		"FileNotFoundError, after getaddrinfo ENOTFOUND a.example":                   "sandbox.network = true",
 	} {
 		got := limits.explain(output, true)
 		if !strings.Contains(got, want) || want == "" && got != "" || utf8.RuneCountInString(got) > 300 {
