@@ -55,7 +55,7 @@ func Defaults() Settings { return schema().fresh().Interface().(Settings) }
 // it is s.File. An error is one line that names the file or flag.
 func Load(s Sources) (Loaded, error) {
 	l := newLoaded()
-	for _, load := range []func(Sources) error{l.loadUser, l.loadProject, l.loadCommandLine, l.loadForeign} {
+	for _, load := range []func(Sources) error{l.loadUser, l.loadProject, l.loadCommandLine, l.loadForeign, l.loadOrigin} {
 		if err := load(s); err != nil {
 			return Loaded{}, err
 		}

@@ -21,6 +21,7 @@ const (
 type Sources struct {
 	Dirs      Dirs
 	Workspace string
+	Origin    string   // the workspace that Workspace is a worktree of, if vtcode made it
 	File      string   // takes the place of the workspace's files, and is trusted like the user's
 	Overrides []string // KEY=VALUE, with a TOML value or a bare string
 	Flags     []Flag

@@ -84,7 +84,7 @@ func (s *Setup) Reload() (err error) {
 		return err
 	}
 	s.Trust.Level = cmp.Or(level, s.Trust.Level)
-	s.Sources.Approved = s.Trust.Approved
+	s.Sources.Approved, s.Sources.Origin = s.Trust.Approved, s.Trust.Origin
 	s.Config, err = config.Load(s.Sources)
 	return err
 }

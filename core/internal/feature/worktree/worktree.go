@@ -36,8 +36,9 @@ type Worktree struct {
 }
 
 // New checks the repository's last commit out on a new branch, and runs
-// none of its hooks. The checkout starts with the workspace's trust, and shares
-// its memory. A name may be empty. One that is in use gives that worktree as it is.
+// none of its hooks. The checkout starts with the workspace's trust, obeys its
+// restrictions and shares its memory. A name may be empty. One that is in use gives
+// that worktree as it is.
 func New(ctx context.Context, s *setup.Setup, name string) (*Worktree, error) {
 	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }) {
 		return nil, fmt.Errorf("a worktree cannot be named %q; use letters, digits, hyphens and underscores", name)
@@ -90,6 +91,7 @@ func movedTo(s *setup.Setup, workspace string) (*setup.Setup, error) {
 		if r.Level == trust.Unset {
 			*r = recorded
 		}
+		r.Origin = cmp.Or(recorded.Origin, s.Sources.Workspace)
 	}); err != nil {
 		return nil, err
 	}

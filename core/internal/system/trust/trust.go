@@ -39,6 +39,7 @@ type Record struct {
 	Allow    []string `json:"allow,omitempty"`    // permission rules saved with "always"
 	Hosts    []string `json:"hosts,omitempty"`    // hosts that commands may reach, saved with "always here"
 	Suite    string   `json:"suite,omitempty"`    // the command saved with /verify
+	Origin   string   `json:"origin,omitempty"`   // the workspace that this worktree was made from
 }
 
 // Load returns the record for the workspace's real path, which is zero until
