@@ -6,8 +6,9 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 )
 
 // vendorVariables are the variables that a vendor's own programs obey. They are
@@ -31,12 +32,7 @@ func (c *Choice) getenv(name string) string {
 	if c.Env == nil {
 		return strings.TrimSpace(os.Getenv(name))
 	}
-	for _, entry := range slices.Backward(c.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok && name != "" {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
+	return strings.TrimSpace(environ.Get(c.Env, name))
 }
 
 // firstSet returns the value of the first variable that has one.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
@@ -28,6 +29,9 @@ $HOME/.mozilla $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CON
 $HOME/Library/Safari $HOME/Library/Cookies $HOME/Library/Containers/com.apple.Safari $HOME/Library/Mail $HOME/Library/Messages
 $APP_SUPPORT/Google/Chrome $APP_SUPPORT/Chromium $APP_SUPPORT/BraveSoftware $APP_SUPPORT/Firefox $APP_SUPPORT/Arc $EDGE_DATA
 $APP_SUPPORT/pypoetry/auth.toml $APP_SUPPORT/doctl $APP_SUPPORT/sops $APP_SUPPORT/glab-cli
+$HOME/_netrc $GH_DATA $APPDATA/gcloud $APPDATA/gnupg $APPDATA/rclone $APPDATA/postgresql $APPDATA/Mozilla $APPDATA/Microsoft/Protect
+$APPDATA/Microsoft/Credentials $LOCALAPPDATA/Microsoft/Credentials $APPDATA/Microsoft/Windows/PowerShell/PSReadLine
+$LOCALAPPDATA/Google/Chrome $LOCALAPPDATA/Microsoft/Edge $LOCALAPPDATA/BraveSoftware $LOCALAPPDATA/github-copilot
 $HOME/.codex/auth.json $HOME/.claude/.credentials.json $HOME/.claude.json $HOME/.gemini/oauth_creds.json $XDG_DATA_HOME/opencode/auth.json`
 
 // registrySettings may hold credentials beside what builds need, such as mirrors.
@@ -48,10 +52,10 @@ func newEnvironment(entries []string) environment {
 	env := environment{}
 	for _, entry := range entries {
 		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
+		env[environ.Key(name)] = value
 	}
 	if runtime.GOOS == "windows" {
-		env["HOME"] = cmp.Or(env["HOME"], env["USERPROFILE"])
+		env["HOME"], env["GH_DATA"] = environ.Home(entries), env.path("$APPDATA/GitHub CLI")
 	}
 	config := cmp.Or(env.path("$XDG_CONFIG_HOME"), env.path("$HOME/.config"))
 	if runtime.GOOS == "darwin" { // where these names, having spaces, cannot stand in a list

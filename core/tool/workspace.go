@@ -13,15 +13,21 @@ type Workspace string
 // Abs makes path absolute, taking a relative one from the workspace and never
 // from the process's folder. It does not follow links.
 func (w Workspace) Abs(path string) string {
-	if filepath.IsAbs(path) {
+	if path = fspath.Native(string(w), path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(string(w), path)
 }
 
 // Resolve returns the file that opening or creating path would reach: [Abs]
-// with every link followed, even one whose target does not exist yet.
-func (w Workspace) Resolve(path string) string { return fspath.Resolve(w.Abs(path)) }
+// with every link followed, even one whose target does not exist yet. A path
+// on another network share is not looked at.
+func (w Workspace) Resolve(path string) string {
+	if path = w.Abs(path); fspath.IsRemote(path, string(w)) {
+		return path
+	}
+	return fspath.Resolve(path)
+}
 
 // Contains reports whether the absolute path is the workspace or lies in it.
 func (w Workspace) Contains(path string) bool { return fspath.WithinAsSpelt(path, string(w)) }

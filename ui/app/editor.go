@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core"
+	"github.com/vtcode-go/vtcode/core/tool"
 )
 
 // locate splits a place such as "cart.go:12:5" into an absolute path and a line, or 0.
@@ -26,10 +27,7 @@ func (u *ui) locate(place string) (path string, line int) {
 		}
 		path, line = path[:colon], n
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(u.status.Workspace, path)
-	}
-	return path, line
+	return tool.Workspace(u.status.Workspace).Abs(path), line
 }
 
 // editorArgs returns the command that opens a file, at a line if the editor is

@@ -8,6 +8,8 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/runloop"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -87,6 +89,7 @@ func (h *Host) request(env *Env, offered []event.ToolSpec) runloop.RequestConfig
 	}
 
 	facts := systemprompt.Facts{Workspace: env.Sources.Workspace, Unattended: !env.Options.Interactive, ReadOnly: env.ReadOnly()}
+	facts.PowerShell = proc.Dialect(env.Options.Env) == shell.PowerShell
 	for _, f := range slices.Backward(h.builtFeatures()) {
 		if f.Prompt != nil {
 			f.Prompt(env, &facts)

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
+	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 )
 
 // The limits on a script of vtcode's own.
@@ -30,28 +32,33 @@ func (h *Host) GitScript(ctx context.Context, script string, args ...string) (st
 	}
 	ctx, cancel := context.WithTimeout(ctx, GitTimeout)
 	defer cancel()
-	spec := h.scriptSpec(git.ShellScript(script), args)
-	spec.Aside = true
-	return h.capture(ctx, h.Launcher, spec)
-}
-
-// UserScript runs a shell script of the user's own, outside the sandbox, and returns
-// what it printed.
-func (h *Host) UserScript(ctx context.Context, script string, args ...string) (string, error) {
-	return h.capture(ctx, h.Launcher.Host, h.scriptSpec(script, args))
-}
-
-func (h *Host) scriptSpec(script string, args []string) proc.Spec {
-	env := h.Env()
-	return proc.Spec{Argv: append([]string{"/bin/sh", "-c", script, "sh"}, args...), Dir: env.Sources.Workspace, Env: env.CommandEnv()}
-}
-
-func (h *Host) capture(ctx context.Context, launcher proc.Launcher, spec proc.Spec) (string, error) {
-	var out cappedBuffer
-	job, err := proc.Start(h.ctx, launcher, spec, &out)
+	spec, err := proc.POSIXScript(git.ShellScript(script), args, h.Env().Sources.Workspace, h.Env().CommandEnv())
 	if err != nil {
 		return "", err
 	}
+	spec.Aside = true
+	var out cappedBuffer
+	job, err := proc.Start(h.ctx, h.Launcher, spec, &out)
+	if err != nil {
+		return "", err
+	}
+	return h.awaitOutput(ctx, job, &out)
+}
+
+// UserCommand runs a shell command of the user's own outside the sandbox, gives it
+// some input, and returns what it printed on stdout.
+func (h *Host) UserCommand(ctx context.Context, command, input string) (string, error) {
+	var out cappedBuffer
+	spec := proc.UserCommand(command, h.Env().Sources.Workspace, h.Env().CommandEnv())
+	program, err := stdio.Start(h.ctx, h.Launcher.Host, spec, &out, io.Discard)
+	if err != nil {
+		return "", err
+	}
+	program.Feed(h.ctx, input)
+	return h.awaitOutput(ctx, program.Job, &out)
+}
+
+func (h *Host) awaitOutput(ctx context.Context, job *proc.Job, out *cappedBuffer) (string, error) {
 	select {
 	case <-job.Done():
 	case <-ctx.Done():

@@ -19,7 +19,7 @@ func (s *Setup) StateDir() StateDir {
 
 // ExpandHome puts the user's home folder in place of a leading "~/".
 func (s *Setup) ExpandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		return filepath.Join(s.Sources.Dirs.Home, rest)
 	}
 	return path

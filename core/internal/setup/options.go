@@ -6,13 +6,13 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/llm"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -83,12 +83,7 @@ func (o Options) Getenv(name string) string {
 	if o.Env == nil {
 		return os.Getenv(name)
 	}
-	for _, entry := range slices.Backward(o.Env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
+	return environ.Get(o.Env, name)
 }
 
 // VersionOrDev returns the version to tell other programs.

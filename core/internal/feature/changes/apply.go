@@ -75,7 +75,7 @@ func (r *restoration) clear() error {
 	case now.Mode.IsRegular() && r.want.hasContent() && r.want.Mode.IsRegular() && !r.joined:
 		return nil
 	}
-	return os.Remove(r.path)
+	return overwrite.Remove(r.path)
 }
 
 func (r *restoration) fill() error {
@@ -88,6 +88,8 @@ func (r *restoration) fill() error {
 	switch {
 	case r.want.Mode.IsDir():
 		return os.MkdirAll(r.path, 0o700)
+	case !r.now.state().exists() && exists(r.path): // as under a name that differs only in case
+		return fmt.Errorf("another file stands at %s: move it and try again", r.path)
 	case r.want.Mode&fs.ModeSymlink != 0:
 		return os.Symlink(string(r.content), r.path)
 	case r.want.Sum != r.now.sum || !r.now.mode.IsRegular() || r.joined:

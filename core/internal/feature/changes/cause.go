@@ -2,6 +2,7 @@ package changes
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,8 +40,8 @@ func wordsOf(command string) []string {
 // file's path as the model would spell it.
 func (c cause) names(absolute, shown string) bool {
 	return slices.ContainsFunc(c.words, func(word string) bool {
-		word = path.Clean(word)
-		if word == absolute || strings.Contains("/"+shown+"/", "/"+word+"/") {
+		word = path.Clean(filepath.ToSlash(word))
+		if word == filepath.ToSlash(absolute) || strings.Contains("/"+shown+"/", "/"+word+"/") {
 			return true
 		}
 		// The command may have changed its folder, so a pattern counts at any depth.

@@ -61,8 +61,9 @@ func (t *Tracker) plan(ctx context.Context, turn int) (p plan, err error) {
 
 	p.kept = map[string][]string{}
 	byPath := map[string]*restoration{}
+	names := spellingsOf(maps.Keys(trails))
 	for path, trail := range trails {
-		if r := t.planPath(path, trail, reader); r != nil {
+		if r := t.planPath(path, trail, reader, names); r != nil {
 			byPath[path] = r
 		}
 		for _, s := range trail.steps {
@@ -82,9 +83,9 @@ func (t *Tracker) plan(ctx context.Context, turn int) (p plan, err error) {
 }
 
 // planPath returns nil if there is nothing to do at path.
-func (t *Tracker) planPath(path string, trail *trail, reader *reader) *restoration {
+func (t *Tracker) planPath(path string, trail *trail, reader *reader, names spellings) *restoration {
 	first := trail.first
-	now, present := look(path)
+	now, present := names.look(path)
 	if now.is(first.Before) {
 		return nil
 	}

@@ -42,8 +42,12 @@ type repair struct {
 func planRepair(folder *sessionFolder, i intent) repair {
 	temps := readTemps(i.Steps)
 	r := repair{finished: true}
+	names := spellings{}
 	for _, s := range i.Steps {
-		now, present := look(string(s.Path))
+		names.add(string(s.Path))
+	}
+	for _, s := range i.Steps {
+		now, present := names.look(string(s.Path))
 		from, want := s.After, s.Before
 		if i.Restore {
 			from, want = want, from

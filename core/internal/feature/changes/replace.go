@@ -26,7 +26,7 @@ func (c Content) state() state {
 	if !c.Exists() {
 		return state{}
 	}
-	return state{c.Mode, digestOf(c.Data)}
+	return state{storedMode(c.Mode), digestOf(c.Data)}
 }
 
 // Present returns what is at an absolute path now.

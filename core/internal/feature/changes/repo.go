@@ -158,7 +158,7 @@ func (t *tree) useGitCopies(ctx context.Context, r *repo) {
 		}
 		e := in.below(string(path[slash:]), "/")
 		// A file as new as the index may have changed again within that tick.
-		unchanged := e.needsReading() && e.mtime == recorded.Mtime && e.ctime == recorded.Ctime && e.ctime < r.indexStamp.mtime
+		unchanged := e.needsReading() && e.mtime == recorded.Mtime && (e.ctime == recorded.Ctime || !gitRecordsCtime) && e.ctime < r.indexStamp.mtime
 		switch {
 		case !unchanged || e.size > maxFile || e.size != int64(recorded.Size) || e.name == ".gitignore":
 		case sizes.has(recorded.ID, e.size):

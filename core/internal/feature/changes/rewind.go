@@ -177,8 +177,12 @@ func (t *Tracker) finishRestore(ctx context.Context, w *snapshotWriter, chosen [
 	var corrections []step
 	var touched []string
 	var logged event.FilesChanged
+	names := spellings{}
 	for _, one := range chosen {
-		now, _ := look(one.path)
+		names.add(one.path)
+	}
+	for _, one := range chosen {
+		now, _ := names.look(one.path)
 		c := change{path: one.path, before: one.now, after: now, class: one.class()}
 		touched = append(touched, one.path)
 		if c.kind() != "" {

@@ -9,6 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// gitRecordsCtime says that Git's index has the same ctime as a stamp.
+const gitRecordsCtime = true
+
+// storedMode returns the mode that a file has once it is given this one.
+func storedMode(mode fs.FileMode) fs.FileMode { return mode }
+
 // A handle is an open folder. Looking names up in it spares the system a walk
 // along the whole path for each.
 type handle int

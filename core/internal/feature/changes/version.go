@@ -139,13 +139,14 @@ func (t *Tracker) Originals(ctx context.Context, turn int) (originals []Original
 		}
 		originals = append(originals, o)
 	}
+	names := spellingsOf(maps.Keys(trails))
 	for _, path := range slices.Sorted(maps.Keys(trails)) {
 		trail := trails[path]
 		if _, listed := unrecorded[path]; listed || trail.ignored || trail.first.Repository {
 			continue
 		}
 		was := trail.first.Before
-		now, _ := look(path)
+		now, _ := names.look(path)
 		if now.is(was) || !was.hasContent() && !now.state().hasContent() {
 			continue
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
@@ -129,7 +130,7 @@ func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer)
 
 	for _, f := range hooks {
 		f.in.SessionID, f.in.Transcript, f.in.Cwd, f.in.Event = h.SessionID, h.Transcript, h.Workspace, k.name
-		if f.If != "" && !permit.MayCover(f.If, tool.Workspace(h.Workspace), homeIn(env), f.in.call) {
+		if f.If != "" && !permit.MayCover(f.If, tool.Workspace(h.Workspace), environ.Home(env), f.in.call) {
 			continue
 		}
 		if f.Background {
@@ -145,15 +146,6 @@ func (h *Hooks) runAll(ctx context.Context, k kind, hooks []firing) (all answer)
 		_ = h.Log.Append(event.Note{Text: all.message, Warning: true}) // the loop meets the same error
 	}
 	return all
-}
-
-func homeIn(env []string) string {
-	for _, entry := range slices.Backward(env) {
-		if home, ok := strings.CutPrefix(entry, "HOME="); ok {
-			return home
-		}
-	}
-	return ""
 }
 
 // inBackground runs a hook whose answer nobody waits for. It ends by its

@@ -2,10 +2,8 @@ package hooks
 
 import (
 	"context"
-	"io"
 	"sync"
 
-	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 )
@@ -24,15 +22,11 @@ func (h *Hooks) execute(ctx context.Context, command string, env []string, stdin
 		return ending{}, err
 	}
 	var stdout, stderr head
-	job, err := stdio.Start(ctx, h.Launcher, proc.Spec{Argv: []string{"/bin/sh", "-c", command}, Dir: h.Workspace, Env: env}, &stdout, &stderr)
+	job, err := stdio.Start(ctx, h.Launcher, proc.UserCommand(command, h.Workspace, env), &stdout, &stderr)
 	if err != nil {
 		return ending{}, err
 	}
-	go func() { // ends with the last process that holds the pipe
-		defer crash.Recover(ctx)
-		defer job.Stdin.Close()
-		_, _ = io.WriteString(job.Stdin, stdin) // a hook need not read it
-	}()
+	job.Feed(ctx, stdin)
 	select {
 	case <-job.Done():
 	case <-ctx.Done():

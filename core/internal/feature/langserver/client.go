@@ -15,6 +15,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 )
 
@@ -83,7 +84,7 @@ func (c *client) addTraffic(bytes int) (total int) {
 
 func (c *client) initialize(ctx context.Context, workspace string) error {
 	params := initializeParams{
-		RootURI: uriOf(workspace), Folders: []folder{{uriOf(workspace), filepath.Base(workspace)}},
+		RootURI: fspath.ToURI(workspace), Folders: []folder{{fspath.ToURI(workspace), filepath.Base(workspace)}},
 		Capabilities: json.RawMessage(capabilities), Options: c.options,
 	}
 	if err := c.conn.Call(ctx, "initialize", params, nil); err != nil {
@@ -132,7 +133,7 @@ func (c *client) handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 // It reports whether that was news to the server.
 func (c *client) show(ctx context.Context, path string, text *string) bool {
 	old, open := c.documents[path]
-	params, method := documentParams{Document: documentItem{URI: uriOf(path), Version: old.version + 1}}, ""
+	params, method := documentParams{Document: documentItem{URI: fspath.ToURI(path), Version: old.version + 1}}, ""
 	switch {
 	case text == nil && !open, text != nil && open && *text == old.text:
 		return false
@@ -201,7 +202,7 @@ func (c *client) askTSServer(ctx context.Context) error {
 					Text, Category string
 				}
 			}
-			file, _ := json.Marshal(uriOf(path)) // a string always encodes
+			file, _ := json.Marshal(fspath.ToURI(path)) // a string always encodes
 			params := fmt.Sprintf(`{"command": "typescript.tsserverRequest", "arguments": [%q, {"file": %s}]}`, command, file)
 			if err := c.conn.Call(ctx, "workspace/executeCommand", json.RawMessage(params), &reply); err != nil {
 				return err

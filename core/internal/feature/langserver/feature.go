@@ -15,6 +15,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/filetools"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
@@ -160,7 +161,7 @@ func (p *pool) onRecord(r event.Record) {
 		var events []fileEvent
 		for _, c := range changed.Changes {
 			if !followed || !s.handles(c.Path) {
-				events = append(events, fileEvent{uriOf(p.host.Env().Workspace().Abs(c.Path)), kinds[c.Kind]})
+				events = append(events, fileEvent{fspath.ToURI(p.host.Env().Workspace().Abs(c.Path)), kinds[c.Kind]})
 			}
 		}
 		if events != nil {

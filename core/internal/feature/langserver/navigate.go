@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/tools/search"
 )
 
@@ -25,7 +26,7 @@ func (p *pool) navigate(ctx context.Context, from search.Place, references bool)
 		return nil, errors.New("the file has just changed")
 	}
 	at := position{Line: from.Line - 1, Character: len(utf16.Encode([]rune(lines[from.Line-1][:from.Column])))}
-	method, params := "textDocument/definition", documentParams{Document: documentItem{URI: uriOf(from.Path)}, Position: &at}
+	method, params := "textDocument/definition", documentParams{Document: documentItem{URI: fspath.ToURI(from.Path)}, Position: &at}
 	if references {
 		method, params.Context = "textDocument/references", &referenceContext{IncludeDeclaration: true}
 	}

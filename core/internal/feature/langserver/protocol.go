@@ -3,7 +3,8 @@ package langserver
 import (
 	"encoding/json"
 	"net/url"
-	"path/filepath"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // These are the parts of the Language Server Protocol that vtcode uses.
@@ -83,15 +84,11 @@ const (
 		"window": {"workDoneProgress": true}}`
 )
 
-func uriOf(path string) string {
-	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()
-}
-
 // pathOf returns the file that a URI names, or "".
 func pathOf(uri string) string {
 	parsed, err := url.Parse(uri)
 	if err != nil || parsed.Scheme != "file" {
 		return ""
 	}
-	return filepath.Clean(filepath.FromSlash(parsed.Path))
+	return fspath.FromURI(parsed)
 }

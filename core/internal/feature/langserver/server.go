@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/stdio"
 )
@@ -92,8 +92,7 @@ func (s *server) explain(err error) string {
 
 func (s *server) run(ctx context.Context, file string) error {
 	env := s.host.Env()
-	// The sandbox has one stream for both outputs, and a log line would break the protocol.
-	argv := slices.Concat([]string{"/bin/sh", "-c", `exec "$@" 2>/dev/null`, "sh", file}, s.Command[1:])
+	argv := proc.WithoutErrors(append([]string{file}, s.Command[1:]...)) // a log line would break the protocol
 	spec := proc.Spec{Argv: argv, Dir: env.Sources.Workspace, Env: append(env.CommandEnv(), "RUSTUP_AUTO_INSTALL=0")}
 	process, err := stdio.Serve(ctx, s.host.Launcher, spec, workTimeout)
 	if err != nil {
@@ -215,11 +214,11 @@ func (s *server) compare(ctx context.Context, changes []change) error {
 		switch {
 		case c.before == nil:
 			delete(known, c.path) // the server may have found it on disk
-			events = append(events, fileEvent{uriOf(c.path), fileCreated})
+			events = append(events, fileEvent{fspath.ToURI(c.path), fileCreated})
 		case c.after == nil:
-			events = append(events, fileEvent{uriOf(c.path), fileDeleted})
+			events = append(events, fileEvent{fspath.ToURI(c.path), fileDeleted})
 		default:
-			s.client.notify(ctx, "textDocument/didSave", documentParams{Document: documentItem{URI: uriOf(c.path)}})
+			s.client.notify(ctx, "textDocument/didSave", documentParams{Document: documentItem{URI: fspath.ToURI(c.path)}})
 		}
 	}
 	if events != nil {

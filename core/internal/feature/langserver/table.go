@@ -2,12 +2,12 @@ package langserver
 
 import (
 	"encoding/json"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 )
 
 // A program is a language server that may be installed.
@@ -55,19 +55,9 @@ func programs(own []config.LanguageServer) (all []program) {
 	)
 }
 
-// find returns the program's file, or "". A relative folder on the PATH would let
-// the workspace choose it.
+// find returns the program's file, or "".
 func (p program) find(pathVariable string) string {
-	candidates := []string{p.Command[0]}
-	for _, dir := range filepath.SplitList(pathVariable) {
-		candidates = append(candidates, filepath.Join(dir, p.Command[0]))
-	}
-	for _, candidate := range candidates {
-		if found, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(candidate) {
-			return found
-		}
-	}
-	return ""
+	return environ.FindProgram(p.Command[0], pathVariable)
 }
 
 // languageIDs has the protocol's name for each language that is not named for its extension.

@@ -29,11 +29,12 @@ const (
 
 // launch starts a server's program. Calling cut stops it and its descendants.
 func launch(ctx context.Context, c *Config, s config.MCPServer) (_ sdk.Transport, cut func(), err error) {
-	server, err := stdio.Serve(ctx, c.Launcher, proc.Spec{
-		// The shell looks the program up in the server's own PATH.
-		Argv: append([]string{"/bin/sh", "-c", `exec "$@"`, "sh", s.Command}, s.Args...),
-		Dir:  fspath.From(c.Dir, s.Dir), Env: stdio.Environment(stdio.Environment(c.Env(), map[string]string{projectVariable: c.Dir}), s.Env),
-	}, writeTimeout)
+	env := stdio.Environment(stdio.Environment(c.Env(), map[string]string{projectVariable: c.Dir}), s.Env)
+	spec, err := proc.Program(append([]string{s.Command}, s.Args...), fspath.From(c.Dir, s.Dir), env)
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := stdio.Serve(ctx, c.Launcher, spec, writeTimeout)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/trust"
 	"github.com/vtcode-go/vtcode/core/internal/tools/permit"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -110,6 +111,7 @@ func Rules(h *feature.Host, env *feature.Env, confinement permit.Confinement) pe
 		Unattended:  !env.Options.Interactive,
 		Network:     settings.Sandbox.Network,
 		Sandbox:     confinement,
+		Dialect:     proc.Dialect(env.Options.Env),
 		ReadOnly:    settings.Sandbox.Mode == setup.SandboxReadOnly,
 		Writable:    func(path string) bool { return h.Launcher.Limits().Writable(path) },
 		Hidden:      func(path string) bool { return h.Launcher.Limits().Hidden(path) },

@@ -222,7 +222,7 @@ func (c *check) worstOf(results []result) result {
 			worst.reason = cmp.Or(worst.reason, r.reason)
 		}
 	}
-	worst.command, worst.source = joinCommands(commands), strings.Join(slices.Compact(sources), ", ")
+	worst.command, worst.source = c.Dialect.Join(commands), strings.Join(slices.Compact(sources), ", ")
 	return worst
 }
 

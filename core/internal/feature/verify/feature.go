@@ -14,6 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/feature/permissions"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/model/systemprompt"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/tools/run"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -36,6 +37,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Workspace:  env.Workspace(),
 		StateDir:   string(env.StateDir()),
 		Unattended: !h.Attended(),
+		Dialect:    proc.Dialect(env.Options.Env),
 		Log:        h.Log,
 		Changes:    tracker,
 		Explain:    h.Launcher.Explain,

@@ -3,14 +3,12 @@ package verify
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
 
@@ -44,16 +42,13 @@ func (v *Verifier) userSuite() (named target, ok bool) {
 
 // suiteOf returns a suite that runs a command in the workspace.
 func (v *Verifier) suiteOf(command, source string) toolchain.Suite {
-	return toolchain.Suite{Command: command, Dir: v.files().fromRoot("."), Source: source}
+	return toolchain.Suite{Command: command, Dir: v.files().fromRoot("."), Source: source, Named: true}
 }
 
 func (v *Verifier) project(files fs.FS) toolchain.Project {
-	folders := filepath.SplitList(v.Settings().Path)
+	folders := v.Settings().Path
 	return toolchain.Project{Files: files, Workspace: v.files().fromRoot("."), Installed: func(program string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool {
-			_, err := exec.LookPath(filepath.Join(folder, program))
-			return err == nil && filepath.IsAbs(folder)
-		})
+		return environ.FindProgram(program, folders) != ""
 	}}
 }
 
@@ -104,7 +99,7 @@ func (v *Verifier) describe(checks []toolchain.Check) (command, source string) {
 		commands = append(commands, v.commandLine(check.Candidates[first]))
 		sources = append(sources, check.Candidates[first].Source)
 	}
-	return joinCommands(commands), strings.Join(sources, ", ")
+	return v.Dialect.Join(commands), strings.Join(sources, ", ")
 }
 
 // Suite returns the command that checks the workspace as a whole, and where it
@@ -129,7 +124,11 @@ func (v *Verifier) Prompt() string {
 
 // commandLine spells a suite as one command that starts in the workspace.
 func (v *Verifier) commandLine(suite toolchain.Suite) string {
-	return v.commandIn(v.root.Abs(suite.Dir), suite.Command)
+	command := suite.Command
+	if !suite.Named {
+		command = v.Dialect.FromBash(command)
+	}
+	return v.commandIn(v.root.Abs(suite.Dir), command)
 }
 
 func (v *Verifier) commandIn(dir, command string) string {
@@ -137,20 +136,5 @@ func (v *Verifier) commandIn(dir, command string) string {
 	if err != nil || relative == "." {
 		return command
 	}
-	if strings.HasPrefix(relative, "-") {
-		relative = "./" + relative
-	}
-	quoted, _ := syntax.Quote(filepath.ToSlash(relative), syntax.LangBash) // fails only for a NUL, which no path has
-	return "cd " + quoted + " && " + command
-}
-
-// joinCommands returns one command that runs several, each from the workspace.
-func joinCommands(commands []string) string {
-	commands = slices.Clone(commands)
-	for i, command := range commands {
-		if len(commands) > 1 && strings.HasPrefix(command, "cd ") {
-			commands[i] = "(" + command + ")"
-		}
-	}
-	return strings.Join(commands, " && ")
+	return v.Dialect.In(filepath.ToSlash(relative), command)
 }

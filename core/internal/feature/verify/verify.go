@@ -17,6 +17,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 	"github.com/vtcode-go/vtcode/core/policy"
@@ -30,6 +31,7 @@ type Config struct {
 	// StateDir is the workspace's state folder.
 	StateDir   string
 	Unattended bool
+	Dialect    shell.Dialect
 	Log        *store.Log
 	Changes    *changes.Tracker
 	// EditTools names the tools that edit files.

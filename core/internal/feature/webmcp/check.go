@@ -29,7 +29,11 @@ func Shell(launcher proc.Launcher, dir string, env []string) Runner {
 		ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, fmt.Errorf("the check was stopped after %v; run a smaller part of it", checkTimeout))
 		defer cancel()
 		out := stdio.Tail{Size: maxOutput}
-		job, err := proc.Start(ctx, launcher, proc.Spec{Argv: []string{"/bin/sh", "-c", "--", script}, Dir: dir, Env: env}, &out)
+		spec, err := proc.POSIXScript(script, nil, dir, env)
+		if err != nil {
+			return 0, "", err
+		}
+		job, err := proc.Start(ctx, launcher, spec, &out)
 		if err != nil {
 			return 0, "", err
 		}

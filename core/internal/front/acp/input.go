@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature/attach"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -83,11 +83,8 @@ func (s *session) name(uri string) string {
 	if err != nil || u.Scheme != "file" {
 		return uri
 	}
-	path := u.Path
-	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
-		path = drive
-	}
-	if path = tool.Workspace(s.view.workspace).Show(filepath.FromSlash(path)); u.Fragment != "" {
+	path := tool.Workspace(s.view.workspace).Show(fspath.FromURI(u))
+	if u.Fragment != "" {
 		path += "#" + u.Fragment
 	}
 	return path

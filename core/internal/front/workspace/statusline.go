@@ -36,7 +36,7 @@ func StatusLine(ctx context.Context, h *feature.Host, settings config.StatusLine
 
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(settings.CommandTimeoutMS)*time.Millisecond)
 	defer cancel()
-	out, err := h.UserScript(ctx, `printf '%s\n' "$1" | sh -c "$2" 2>/dev/null`, string(encoded), settings.Command)
+	out, err := h.UserCommand(ctx, settings.Command, string(encoded)+"\n")
 	line, _, _ := strings.Cut(out, "\n")
-	return line, err
+	return strings.TrimSuffix(line, "\r"), err
 }

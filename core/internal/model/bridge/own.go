@@ -3,6 +3,7 @@ package bridge
 import (
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
@@ -21,7 +22,11 @@ type Own struct {
 // that hooks and later models can read it. dir is empty if it was not reported.
 func Command(id, command, dir string) Own {
 	args, _ := json.Marshal(map[string]string{"cmd": command, "workdir": dir}) // strings always encode
-	analysis := shell.Analyze(command, dir)
+	dialect := shell.Bash
+	if runtime.GOOS == "windows" { // where both programs use it, even beside Git Bash
+		dialect = shell.PowerShell
+	}
+	analysis := dialect.Analyze(command, dir)
 	return Own{
 		Call:   event.Call{ID: id, Name: "exec_command", Args: string(args)},
 		Effect: event.Effect{Class: analysis.Class, Title: Title("Run", command), Command: command, Dir: dir, Search: analysis.Search},

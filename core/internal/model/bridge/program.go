@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/llm"
 )
@@ -54,36 +51,20 @@ type Host struct {
 }
 
 // Getenv looks a variable up in Env.
-func (h Host) Getenv(name string) (value string) {
-	for _, entry := range h.Env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
+func (h Host) Getenv(name string) string { return environ.Get(h.Env, name) }
 
 // Find returns the path of the program, which is never taken from a folder
 // named relative to the workspace.
 func (p Program) Find() (string, error) {
-	candidates := []string{p.Command}
-	for _, dir := range filepath.SplitList(p.Getenv("PATH")) {
-		candidates = append(candidates, filepath.Join(dir, p.Command))
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(candidate) {
-			return path, nil
-		}
+	if path := environ.FindProgram(p.Command, p.Getenv("PATH")); path != "" {
+		return path, nil
 	}
 	return "", fmt.Errorf("cannot find the program %q: install it, or set %s to its absolute path", p.Command, p.Setting)
 }
 
 func (p Program) spec() (proc.Spec, error) {
 	path, err := p.Find()
-	env := slices.DeleteFunc(slices.Clone(p.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(p.Unset, name)
-	})
+	env := environ.Without(p.Env, p.Unset...)
 	return proc.Spec{Argv: append([]string{path}, p.Args...), Dir: p.Workspace, Env: env}, err
 }
 

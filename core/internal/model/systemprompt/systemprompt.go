@@ -26,6 +26,8 @@ type Facts struct {
 	// Sandboxed, ReadOnly and Network describe what commands can do.
 	Sandboxed, ReadOnly, Network bool
 	Unattended                   bool
+	// PowerShell says that commands run in it, and not in bash.
+	PowerShell bool
 	// Withheld names the variables that sandboxed commands find empty.
 	Withheld []string
 	// EditTools names the tools on offer that change files.
@@ -49,6 +51,12 @@ func AnswerOnly() string { return prompts.Text("answer_only") }
 
 func limits(f Facts) string {
 	lines := []string{prompts.Text("environment", f.Workspace, runtime.GOOS)}
+	switch {
+	case f.PowerShell:
+		lines = append(lines, prompts.Text("powershell"))
+	case runtime.GOOS == "windows":
+		lines = append(lines, prompts.Text("git_bash"))
+	}
 	if f.Sandboxed {
 		writes, network := "writes_workspace", "network_off"
 		if f.ReadOnly {

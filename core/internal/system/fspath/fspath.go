@@ -19,6 +19,22 @@ func Within(path, dir string) bool {
 	return start == dir || ignoresCase && strings.EqualFold(start, dir)
 }
 
+// Fold returns what is the same for paths that differ only in case, where file
+// systems usually ignore it. Elsewhere it returns path.
+func Fold(path string) string {
+	if ignoresCase {
+		return strings.ToLower(path)
+	}
+	return path
+}
+
+// IsRemote reports whether an absolute path lies on a Windows network share that dir
+// does not lie on. Merely looking at it signs the user in to that host.
+func IsRemote(path, dir string) bool {
+	volume := filepath.VolumeName(path)
+	return len(volume) > len("C:") && !strings.EqualFold(volume, filepath.VolumeName(dir))
+}
+
 // WithinAsSpelt is [Within], but heeds case on every system.
 func WithinAsSpelt(path, dir string) bool {
 	start, dir := startOf(path, dir)
@@ -38,7 +54,7 @@ func startOf(path, dir string) (start, trimmed string) {
 // From makes path absolute by taking it from dir. It does not clean the result, as
 // ".." may come after a link.
 func From(dir, path string) string {
-	if filepath.IsAbs(path) {
+	if path = Native(dir, path); filepath.IsAbs(path) {
 		return path
 	}
 	return dir + string(filepath.Separator) + path

@@ -54,9 +54,7 @@ func (p Pattern) isPlain() bool { return p.Glob == "" || p.Glob == "**" }
 // Covers reports whether the pattern matches a resolved path or a folder above it.
 // Case is ignored as it is by [Within].
 func (p Pattern) Covers(path string) bool {
-	if ignoresCase {
-		p, path = Pattern{Base: strings.ToLower(p.Base), Glob: strings.ToLower(p.Glob)}, strings.ToLower(path)
-	}
+	p, path = Pattern{Base: Fold(p.Base), Glob: Fold(p.Glob)}, Fold(path)
 	if !WithinAsSpelt(path, p.Base) {
 		return false
 	}

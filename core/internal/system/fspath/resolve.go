@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -70,10 +69,7 @@ func (r Resolver) Trace(path string) (resolved string, links []string) {
 		next, passed := r.step(resolved, name)
 		resolved, links = next, append(links, passed...)
 	}
-	if runtime.GOOS == "windows" {
-		resolved = storedSpelling(resolved)
-	}
-	return resolved, links
+	return storedSpelling(resolved), links
 }
 
 // step resolves one name in the resolved folder dir.
@@ -92,7 +88,7 @@ func (r Resolver) step(dir, name string) (resolved string, links []string) {
 			return filepath.Join(dir, name), links
 		}
 		links = append(links, next)
-		if filepath.IsAbs(target) {
+		if target = Native(resolved, target); filepath.IsAbs(target) {
 			resolved, target = splitRoot(target)
 		}
 		rest = filepath.ToSlash(target) + "/" + rest
@@ -103,16 +99,4 @@ func (r Resolver) step(dir, name string) (resolved string, links []string) {
 func splitRoot(path string) (root, rest string) {
 	volume := filepath.VolumeName(path)
 	return volume + string(filepath.Separator), filepath.ToSlash(path[len(volume):])
-}
-
-// storedSpelling gives the part of a path that exists its true case and long names,
-// which Windows lets a caller spell in other ways.
-func storedSpelling(path string) string {
-	if stored, err := filepath.EvalSymlinks(path); err == nil {
-		return stored
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(storedSpelling(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 )
 
 // A Repo is a folder to run Git in, with the environment to run it in.
@@ -63,15 +65,13 @@ func (r Repo) ExcludesFile(ctx context.Context) string {
 	if out, err := r.Output(ctx, "config", "--type=path", "--get", "core.excludesFile"); err == nil {
 		return strings.TrimSuffix(string(out), "\n")
 	}
-	var path string
-	for _, entry := range r.Env {
-		if dir, ok := strings.CutPrefix(entry, "XDG_CONFIG_HOME="); ok && dir != "" {
-			return filepath.Join(dir, "git", "ignore")
-		} else if home, ok := strings.CutPrefix(entry, "HOME="); ok {
-			path = filepath.Join(home, ".config", "git", "ignore")
-		}
+	if dir := environ.Get(r.Env, "XDG_CONFIG_HOME"); dir != "" {
+		return filepath.Join(dir, "git", "ignore")
 	}
-	return path
+	if home := environ.Home(r.Env); home != "" {
+		return filepath.Join(home, ".config", "git", "ignore")
+	}
+	return ""
 }
 
 // Tracks reports whether the file is in Git's index.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 )
 
 // AddWorktree checks the last commit out in a new folder, on a new branch. It
@@ -89,8 +91,5 @@ func (r Repo) unpinned() Repo {
 // Unpin returns env without the variables that tie Git to one checkout whatever
 // folder it runs in. Git sets them for its hooks.
 func Unpin(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
+	return environ.Without(env, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 }

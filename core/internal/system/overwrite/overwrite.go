@@ -17,13 +17,13 @@ import (
 // makes one with perm.
 func File(path string, data []byte, perm fs.FileMode) error {
 	temp := Temp(path)
-	defer os.Remove(temp) // unless it was renamed away
+	defer func() { _ = Remove(temp) }() // unless it was renamed away
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		if err := Put(temp, string(data), os.O_CREATE|os.O_EXCL, perm); err != nil {
 			return err
 		}
-		return os.Rename(temp, path)
+		return Rename(temp, path)
 	}
 	d, err := Stage(path, temp, string(data), info)
 	if err != nil {
@@ -31,7 +31,7 @@ func File(path string, data []byte, perm fs.FileMode) error {
 	}
 	// A file that is another user's, or a running program, can only be replaced. So can
 	// one that a full disk has left half written.
-	if err = d.Swap(os.Rename); err != nil && os.Rename(temp, path) != nil {
+	if err = d.Swap(Rename); err != nil && os.Rename(temp, path) != nil {
 		return err
 	}
 	return nil
@@ -90,7 +90,11 @@ func Inherit(path, source string, info fs.FileInfo) error {
 
 // Put makes data the content of path, and returns once it is on the disk.
 func Put(path, data string, flags int, perm fs.FileMode) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|flags, perm)
+	var f *os.File
+	err := whenFree(func() (err error) {
+		f, err = os.OpenFile(path, os.O_WRONLY|flags, perm)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (h *host) Launch(spec Spec) (Child, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
-		return nil, errors.New("no command can start, as vtcode is shutting down")
+		return nil, errShuttingDown
 	}
 	if h.reaper.process == nil {
 		if err := h.report(); err != nil {

@@ -3,7 +3,6 @@ package proc
 import (
 	"context"
 	"io"
-	"os"
 	"syscall"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 )
 
 const (
-	// linger is how long a program's output stays open after it exits, for
-	// what is still on its way through something like `exec > >(tee log)`.
-	linger = 100 * time.Millisecond
 	// grace is how long a signal is given to work.
 	grace = time.Second
 
@@ -29,7 +25,7 @@ const (
 // a program would truncate by opening /dev/stdout or /dev/stderr.
 type Job struct {
 	child  Child
-	link   *os.File // our end of the pipe or terminal
+	link   link
 	exit   Exit
 	err    error
 	exited chan struct{} // closed when exit and err are set
@@ -43,67 +39,62 @@ type Job struct {
 //
 // The job outlives ctx, which only supplies the handler for panics.
 func Start(ctx context.Context, launcher Launcher, spec Spec, out io.Writer) (*Job, error) {
-	open := os.Pipe
+	open := openPipe
 	if spec.TTY {
 		open = openTerminal
 	}
-	ours, theirs, err := open()
+	link, err := open(&spec)
 	if err != nil {
 		return nil, err
-	}
-	theirs.Fd() // makes it blocking, as programs expect
-	spec.Output = theirs
-	if spec.TTY {
-		spec.Stdin = theirs
 	}
 	child, err := launcher.Launch(spec)
 	if err != nil {
-		ours.Close()
-		theirs.Close()
+		link.output.Close()
+		link.hangUp()
 		return nil, err
 	}
-	j := &Job{child: child, link: ours, exited: make(chan struct{}), done: make(chan struct{}), gone: make(chan struct{})}
+	j := &Job{child: child, link: link, exited: make(chan struct{}), done: make(chan struct{}), gone: make(chan struct{})}
 	go j.collect(ctx, out)
-	go j.wait(ctx, theirs)
+	go j.wait(ctx)
 	return j, nil
 }
 
 // wait holds the program's end of the link until it exits, or a terminal would
 // hang up on one that has redirected all its streams.
-func (j *Job) wait(ctx context.Context, theirs *os.File) {
+func (j *Job) wait(ctx context.Context) {
 	defer crash.Recover(ctx)
 	j.exit, j.err = j.child.Wait()
-	_ = j.link.SetReadDeadline(time.Now().Add(linger))
+	_ = j.link.output.SetReadDeadline(time.Now().Add(j.link.linger))
 	close(j.exited)
-	theirs.Close()
+	j.link.hangUp()
 }
 
 func (j *Job) collect(ctx context.Context, out io.Writer) {
 	defer crash.Recover(ctx)
 	defer close(j.gone)
-	defer j.link.Close()
+	defer j.link.output.Close()
 	buf := j.copyTo(out)
 	<-j.exited
 	// If we fell behind, the program's last words are still in the pipe.
-	_ = j.link.SetReadDeadline(time.Time{})
-	_, _ = io.CopyBuffer(out, io.LimitReader(waiting{j.link}, pipeSize), buf)
+	_ = j.link.output.SetReadDeadline(time.Time{})
+	_, _ = io.CopyBuffer(out, io.LimitReader(waiting{j.link.output}, pipeSize), buf)
 	close(j.done)
 	// Closing the pipe would kill a background writer, and ignoring it would block one.
-	_, _ = io.Copy(io.Discard, j.link)
+	_, _ = io.Copy(io.Discard, j.link.output)
 }
 
 // copyTo returns its buffer at the end of the output or at the link's deadline.
 func (j *Job) copyTo(out io.Writer) []byte {
 	buf := make([]byte, firstRead)
 	for {
-		n, err := j.link.Read(buf)
+		n, err := j.link.output.Read(buf)
 		if err != nil {
 			return buf
 		}
 		_, _ = out.Write(buf[:n])
 		if n == len(buf) && n < maxRead {
 			buf = make([]byte, min(8*n, maxRead))
-			widen(j.link, len(buf)*(pipeSize/maxRead))
+			widen(j.link.output, len(buf)*(pipeSize/maxRead))
 		}
 	}
 }
@@ -127,7 +118,7 @@ func (j *Job) Exit() (Exit, error) {
 	return j.exit, j.err
 }
 
-// Interrupt does what Ctrl+C would.
+// Interrupt does what Ctrl+C would. On Windows it kills the program.
 func (j *Job) Interrupt() error { return j.child.Signal(syscall.SIGINT) }
 
 // Kill ends the program and its descendants at once.
@@ -139,9 +130,9 @@ func (j *Job) Alive() bool { return j.Running() || j.child.Signal(0) == nil }
 // Type sends text to the job's terminal, and returns how much of it was taken
 // before ctx ended. Calls must not overlap.
 func (j *Job) Type(ctx context.Context, text string) (int, error) {
-	_ = j.link.SetWriteDeadline(time.Time{})
-	defer context.AfterFunc(ctx, func() { _ = j.link.SetWriteDeadline(time.Now()) })()
-	return j.link.WriteString(text)
+	_ = j.link.input.SetWriteDeadline(time.Time{})
+	defer context.AfterFunc(ctx, func() { _ = j.link.input.SetWriteDeadline(time.Now()) })()
+	return j.link.input.WriteString(keystrokes(text))
 }
 
 // Stop asks the program and its descendants to end, and then kills them. It

@@ -1,11 +1,14 @@
-// Package proc starts commands in process groups of their own, and sees to it
-// that none outlives vtcode.
+// Package proc starts commands in process groups of their own, or on Windows in
+// job objects, and sees to it that none outlives vtcode.
 package proc
 
 import (
+	"errors"
 	"os"
 	"syscall"
 )
+
+var errShuttingDown = errors.New("no command can start, as vtcode is shutting down")
 
 // A Launcher starts programs, either on the host or in a sandbox. It is safe
 // for concurrent use.
@@ -37,6 +40,9 @@ type Spec struct {
 	// Aside marks a look that vtcode takes for itself. Until anything else has
 	// run, the host keeps no process once it has ended.
 	Aside bool
+
+	// console is the terminal on Windows, where that is not a file.
+	console uintptr //nolint:unused,nolintlint // it is used on Windows
 }
 
 // A Child is a started program.

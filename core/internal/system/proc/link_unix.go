@@ -11,23 +11,38 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openTerminal returns the two ends of a new terminal. Ours takes deadlines.
-func openTerminal() (ours, theirs *os.File, err error) {
+// OutputPipe returns a pipe for a program to write to. Our end takes deadlines.
+func OutputPipe() (ours, theirs *os.File, err error) { return os.Pipe() }
+
+// InputPipe returns a pipe for a program to read from. Our end takes deadlines.
+func InputPipe() (ours, theirs *os.File, err error) {
+	theirs, ours, err = os.Pipe()
+	return ours, theirs, err
+}
+
+// openTerminal gives spec a new terminal.
+func openTerminal(spec *Spec) (link, error) {
 	master, theirs, err := pty.Open()
 	if err != nil {
-		return nil, nil, fmt.Errorf("open a terminal: %w", err)
+		return link{}, fmt.Errorf("open a terminal: %w", err)
 	}
 	defer master.Close()
-	_ = pty.Setsize(master, &pty.Winsize{Rows: 40, Cols: 160})
+	_ = pty.Setsize(master, &pty.Winsize{Rows: terminalRows, Cols: terminalColumns})
 	// The library leaves its file blocking, and only a new one joins the poller.
 	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		theirs.Close()
-		return nil, nil, fmt.Errorf("open a terminal: %w", err)
+		return link{}, fmt.Errorf("open a terminal: %w", err)
 	}
 	_ = unix.SetNonblock(fd, true)
-	return os.NewFile(uintptr(fd), "terminal"), theirs, nil
+	ours := os.NewFile(uintptr(fd), "terminal")
+	theirs.Fd() // makes it blocking, as programs expect
+	spec.Stdin, spec.Output = theirs, theirs
+	return link{output: ours, input: ours, hangUp: func() { theirs.Close() }, linger: pipeLinger}, nil
 }
+
+// keystrokes returns what types text.
+func keystrokes(text string) string { return text }
 
 // waiting reads what a file holds now, and ends where the file would block.
 type waiting struct{ file *os.File }
@@ -38,11 +53,4 @@ func (w waiting) Read(p []byte) (n int, err error) {
 		return 0, io.EOF
 	}
 	return n, nil
-}
-
-// withDescriptor is file.Fd without the switch to blocking mode.
-func withDescriptor(file *os.File, use func(fd uintptr)) {
-	if conn, err := file.SyscallConn(); err == nil {
-		_ = conn.Control(use)
-	}
 }

@@ -11,7 +11,7 @@ import (
 // Listens reports whether a process that prints to the job's output is listening
 // on a TCP port. The pipe identifies the job's processes even inside a sandbox.
 func (j *Job) Listens() bool {
-	info, err := j.link.Stat()
+	info, err := j.link.output.Stat()
 	if err != nil {
 		return false
 	}

@@ -180,7 +180,7 @@ func TestOutputIsWholeWhenTheReaderFallsBehind(t *testing.T) {
 	out := &stalled{resume: make(chan struct{})}
 	job := must(Start(t.Context(), newHost(t), sh("sleep 999 & printf '%9000s' end"), out))
 	<-job.exited
-	_ = job.link.SetReadDeadline(time.Now())
+	_ = job.link.output.SetReadDeadline(time.Now())
 	close(out.resume)
 	if must(job.Exit()); out.String() != strings.Repeat(" ", 8997)+"end" {
 		t.Errorf("got %d bytes", out.Len())

@@ -1,10 +1,9 @@
 package proc
 
 import (
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
+	"sync"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 )
 
 // quiet keeps programs from waiting for a person at a pager, an editor or a
@@ -17,48 +16,25 @@ var quiet = []string{
 
 // A Shell runs scripts that no person attends.
 type Shell struct {
-	path string
+	path func() string
 	env  []string
 }
 
-// NewShell finds the shell for an environment.
-func NewShell(env []string) Shell { return Shell{path: findShell(env), env: unattended(env)} }
+// NewShell returns the shell for an environment. It is looked for on first use.
+func NewShell(env []string) Shell {
+	return Shell{
+		path: sync.OnceValue(func() string { return findShell(env) }),
+		// Through BASH_ENV, bash would load a profile.
+		env: environ.With(environ.Without(env, "BASH_ENV"), quiet...),
+	}
+}
 
 // Spec describes a run of script in the folder dir.
 func (s Shell) Spec(script, dir string) Spec {
-	argv := []string{s.path, "-c", "--", script}
-	if filepath.Base(s.path) == "bash" {
-		// Even with -c, bash reads ~/.bashrc when it finds itself under sshd.
-		argv = slices.Insert(argv, 1, "--norc")
-	}
-	return Spec{Argv: argv, Dir: dir, Env: s.env}
+	return withScript(Spec{Dir: dir, Env: s.env}, s.path(), script)
 }
 
-// unattended returns env with the quiet settings, and without the variable
-// through which bash would load a profile.
-func unattended(env []string) []string {
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name := entry[:strings.IndexByte(entry, '=')+1]
-		return name == "BASH_ENV=" || slices.ContainsFunc(quiet, func(q string) bool { return strings.HasPrefix(q, name) })
-	})
-	return append(env, quiet...)
-}
-
-// findShell returns the path of bash, or else of sh. It passes over relative
-// folders in PATH, through which a repository could supply the shell.
-func findShell(env []string) string {
-	var folders []string
-	for _, entry := range env {
-		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
-			folders = filepath.SplitList(path)
-		}
-	}
-	for _, name := range []string{"bash", "sh"} {
-		for _, folder := range folders {
-			if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
-				return path
-			}
-		}
-	}
-	return "/bin/sh"
+// TerminalSpec is [Shell.Spec] for a run on a terminal of its own.
+func (s Shell) TerminalSpec(script, dir string) Spec {
+	return withScript(Spec{Dir: dir, Env: s.env, TTY: true}, s.path(), script)
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 )
 
 // A copier makes a plain copy of a project, several folders at a time.
@@ -105,7 +106,7 @@ func (c *copier) copyEntry(entry fs.DirEntry, from, to string) error {
 	switch entry.Type() {
 	case 0:
 		return c.copyFile(from, to)
-	case fs.ModeSymlink:
+	case fs.ModeSymlink, fs.ModeIrregular: // a Windows junction is the latter
 		target, err := os.Readlink(from)
 		if err != nil {
 			return unlessUnreadable(err)
@@ -141,7 +142,7 @@ func (c *copier) copyFile(from, to string) error {
 
 // unlessUnreadable forgives a file that has gone, or that no command could read either.
 func unlessUnreadable(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || overwrite.InUse(err) {
 		return nil
 	}
 	return err

@@ -1,7 +1,9 @@
 package sidecopy
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +13,18 @@ type place struct{ original, root string }
 
 // toCopy respells the paths in text that lead into the original.
 func (p place) toCopy(text string) string {
+	for _, spelt := range p.spellings() {
+		text = spelt.replacePaths(text)
+	}
+	return text
+}
+
+// spellings returns p as commands may spell it. On Windows that is with either slash.
+func (p place) spellings() []place {
+	return slices.Compact([]place{p, {filepath.ToSlash(p.original), filepath.ToSlash(p.root)}})
+}
+
+func (p place) replacePaths(text string) string {
 	var respelt strings.Builder
 	done := 0
 	for from := 0; ; {
@@ -21,7 +35,7 @@ func (p place) toCopy(text string) string {
 		start := from + found
 		from = start + len(p.original)
 		startsPath := start == 0 || strings.IndexByte(pathDelimiters, text[start-1]) >= 0
-		endsName := from == len(text) || strings.IndexByte(pathDelimiters+"/", text[from]) >= 0
+		endsName := from == len(text) || strings.IndexByte(pathDelimiters, text[from]) >= 0 || os.IsPathSeparator(text[from])
 		if startsPath && endsName {
 			respelt.WriteString(text[done:start] + p.root)
 			done = from
@@ -33,7 +47,12 @@ func (p place) toCopy(text string) string {
 const pathDelimiters = " \t\r\n\"'`=:;,!&|<>()[]"
 
 // toOriginal respells the paths in text that lead into the copy.
-func (p place) toOriginal(text string) string { return strings.ReplaceAll(text, p.root, p.original) }
+func (p place) toOriginal(text string) string {
+	for _, spelt := range p.spellings() {
+		text = strings.ReplaceAll(text, spelt.root, spelt.original)
+	}
+	return text
+}
 
 // linkTarget returns the target for the copy of a link that lies in the original
 // folder dir. It leads into the copy if the link leads into the original, and

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 )
 
 const (
@@ -69,8 +71,11 @@ func (f runFolder) release() {
 		makeRemovable(f.path)
 		_ = os.RemoveAll(f.path)
 	}
-	_ = os.Remove(f.lock.Path())
+	removeErr := os.Remove(f.lock.Path())
 	_ = f.lock.Close()
+	if overwrite.InUse(removeErr) {
+		_ = os.Remove(f.lock.Path()) // Windows removes only a closed file
+	}
 }
 
 // makeRemovable opens up the folders that an overlay or a command has closed.

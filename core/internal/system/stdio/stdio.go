@@ -6,11 +6,10 @@ import (
 	"context"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
@@ -29,7 +28,7 @@ type Program struct {
 func Start(ctx context.Context, host proc.Launcher, spec proc.Spec, stdout, stderr io.Writer) (_ *Program, err error) {
 	p := &Program{drained: make(chan struct{})}
 	var complaints *os.File
-	if complaints, spec.Errors, err = os.Pipe(); err != nil {
+	if complaints, spec.Errors, err = proc.OutputPipe(); err != nil {
 		return nil, err
 	}
 	defer spec.Errors.Close()
@@ -39,7 +38,7 @@ func Start(ctx context.Context, host proc.Launcher, spec proc.Spec, stdout, stde
 		defer complaints.Close()
 		_, _ = io.Copy(stderr, complaints)
 	}()
-	if spec.Stdin, p.Stdin, err = os.Pipe(); err != nil {
+	if p.Stdin, spec.Stdin, err = proc.InputPipe(); err != nil {
 		return nil, err
 	}
 	defer spec.Stdin.Close()
@@ -48,6 +47,15 @@ func Start(ctx context.Context, host proc.Launcher, spec proc.Spec, stdout, stde
 		return nil, err
 	}
 	return p, nil
+}
+
+// Feed sends the program all its input, which it need not read, and does not wait.
+func (p *Program) Feed(ctx context.Context, input string) {
+	go func() { // ends with the last process that holds the pipe
+		defer crash.Recover(ctx)
+		defer p.Stdin.Close()
+		_, _ = io.WriteString(p.Stdin, input)
+	}()
 }
 
 // Drain waits for the rest of stderr, once the program has exited.
@@ -67,13 +75,9 @@ func within(patience time.Duration, event <-chan struct{}) bool {
 
 // Environment returns inherited with own laid over it.
 func Environment(inherited []string, own map[string]string) []string {
-	env := slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		_, replaced := own[name]
-		return replaced
-	})
+	var entries []string
 	for name, value := range own {
-		env = append(env, name+"="+value)
+		entries = append(entries, name+"="+value)
 	}
-	return env
+	return environ.With(inherited, entries...)
 }

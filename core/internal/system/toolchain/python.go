@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -106,6 +107,9 @@ func virtualEnvironment(f folder) (bin string, hasPytest bool) {
 			if programs := up.sub(name).sub("bin"); programs.has("python") {
 				return path.Join(f.pathUpTo(up), name, "bin"), programs.has("pytest")
 			}
+			if programs := up.sub(name).sub("Scripts"); programs.has("python.exe") { // as on Windows
+				return path.Join(f.pathUpTo(up), name, "Scripts"), programs.has("pytest.exe")
+			}
 		}
 	}
 	return "", false
@@ -134,7 +138,8 @@ func pythonProgram(f folder) string {
 	if manager := lockManager(f); manager != "" && f.installed(manager) {
 		return runWith(manager) + "python"
 	}
-	if !f.installed("python3") && f.installed("python") {
+	// On Windows, python3 is most often a stub that offers to install Python.
+	if f.installed("python") && (runtime.GOOS == "windows" || !f.installed("python3")) {
 		return "python"
 	}
 	return "python3"

@@ -26,6 +26,9 @@ type Suite struct {
 	Dir string
 	// Source tells a person where the command came from, such as "Makefile".
 	Source string
+	// Named says that the user or the model wrote Command, for the shell in use.
+	// Any other is written for bash.
+	Named bool
 	// StandIn marks a build or a lint run, in a project that has no tests.
 	StandIn bool
 	// Missing, if set, says why the command cannot start and what would help.

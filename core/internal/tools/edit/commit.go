@@ -15,7 +15,7 @@ import (
 
 // Commit makes the plan's changes, unless a file is no longer as the plan found
 // it. On any error the files and folders are as they were.
-func (p *Plan) Commit(ctx context.Context) error { return p.commit(ctx, os.Rename) }
+func (p *Plan) Commit(ctx context.Context) error { return p.commit(ctx, overwrite.Rename) }
 
 func (p *Plan) commit(ctx context.Context, rename func(from, to string) error) (err error) {
 	t := transaction{rename: rename, staged: map[*file]string{}, drafts: map[*file]overwrite.Draft{}}
@@ -149,7 +149,7 @@ func (t *transaction) swap(f *file) error {
 	}
 	err := t.rename(t.staged[f], f.path)
 	if err == nil {
-		t.undo = append(t.undo, func() error { return os.Remove(f.path) })
+		t.undo = append(t.undo, func() error { return overwrite.Remove(f.path) })
 	}
 	return err
 }
@@ -176,7 +176,7 @@ func (t *transaction) end(err error) error {
 		t.temps = append(t.temps, t.folders...)
 	}
 	for _, name := range t.temps {
-		_ = os.Remove(name) // most were renamed away
+		_ = overwrite.Remove(name) // most were renamed away
 	}
 	return err
 }

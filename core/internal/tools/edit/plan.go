@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/overwrite"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
@@ -188,6 +189,9 @@ func (p *Plan) check(f *file, others []*file) error {
 		return errors.New("it is read-only; leave it, or ask the user whether to make it writable")
 	}
 	for _, other := range others {
+		if fspath.Fold(f.path) == fspath.Fold(other.path) {
+			return fmt.Errorf("it differs from %s only in letter case, which this system ignores; rename it with a command", p.workspace.Show(other.path))
+		}
 		if f.after.exists && other.after.exists && os.SameFile(f.before.info, other.before.info) {
 			return fmt.Errorf("it is the same file as %s; change it under one name", p.workspace.Show(other.path))
 		}

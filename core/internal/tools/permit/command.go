@@ -1,7 +1,6 @@
 package permit
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ type run struct {
 }
 
 func (j *judgement) analyze(e event.Effect, about subject) run {
-	r := run{Command: shell.Analyze(e.Command, ""), dir: e.Dir, about: about}
+	r := run{Command: j.Dialect.Analyze(e.Command, ""), dir: e.Dir, about: about}
 	r.writes = j.locate(e.Dir, r.Writes)
 	// Resolving costs system calls, which the usual command in a sandbox is spared.
 	if j.Sandbox != Enforced || j.deny.restrictReads() || j.ask.restrictReads() {
@@ -38,7 +37,6 @@ func (s *settings) locate(dir string, names []string) (paths []string) {
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = s.Home + name[1:]
 		}
-		name = filepath.FromSlash(name)
 		paths = append(paths, base.Abs(name), base.Resolve(name))
 	}
 	return slices.Compact(paths)

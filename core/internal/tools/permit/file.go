@@ -6,11 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/text/dotenv"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
-const untrusted = "this workspace is not trusted"
+const (
+	untrusted = "this workspace is not trusted"
+	notAFile  = " names a device or a part of a file on Windows"
+)
 
 // read judges a file that a tool opens.
 func (j *judgement) read(path string) {
@@ -21,6 +25,10 @@ func (j *judgement) read(path string) {
 		j.refuse(j.show(path) + " may hold credentials, so it cannot be read")
 	case ofKernel(path):
 		j.refuse(j.show(path) + " belongs to the kernel, so only a command can read it")
+	case fspath.IsAlias(path):
+		j.refuse(j.show(path) + notAFile)
+	case fspath.IsRemote(path, string(j.Workspace)):
+		j.insist(about, j.show(path)+" is on a network share")
 	case j.guardsDotenv(path):
 		j.insist(about, j.show(path)+" may hold secrets")
 	}
@@ -33,6 +41,8 @@ func (j *judgement) edit(path string) {
 	switch {
 	case j.Hidden(path):
 		j.refuse(j.show(path) + " may hold credentials, so it cannot be changed")
+	case fspath.IsAlias(path):
+		j.refuse(j.show(path) + notAFile)
 	case j.ReadOnly:
 		j.refuse("the user made this session read-only, so no file can be changed")
 	case j.protection(path) != "":

@@ -17,17 +17,23 @@ func parsePath(pattern string, c Config) (*fspath.Pattern, error) {
 	if len(pattern) > 2 && strings.ContainsAny(pattern[:1], `"'`) && pattern[0] == pattern[len(pattern)-1] {
 		pattern = pattern[1 : len(pattern)-1]
 	}
+	if !strings.HasPrefix(pattern, `\!`) {
+		pattern = filepath.ToSlash(pattern) // so on Windows a backslash escapes nothing else
+	}
 	for _, home := range []string{"$HOME", "${HOME}", "%USERPROFILE%"} {
 		if rest, ok := strings.CutPrefix(pattern, home); ok && (rest == "" || rest[0] == '/') {
 			pattern = "~" + rest
 		}
 	}
 	root := string(c.Workspace)
+	drive, onDrive := cutDrive(pattern)
 	switch first, _, nested := strings.Cut(pattern, "/"); {
 	case isVariable(first), nested && len(first) > 1 && first[0] == '~':
 		return nil, errors.New("only ~ and $HOME are expanded; write the path out, starting with // for the root")
 	case strings.HasPrefix(pattern, "!"):
 		return nil, errors.New(`a rule has no exceptions; if the name starts with !, put a backslash before it`)
+	case drive != "":
+		root, pattern = drive, onDrive
 	case strings.HasPrefix(pattern, "//") || c.isAbsolute(pattern):
 		root = filepath.VolumeName(root) + string(filepath.Separator)
 	case pattern == "~" || strings.HasPrefix(pattern, "~/"):
@@ -43,6 +49,19 @@ func parsePath(pattern string, c Config) (*fspath.Pattern, error) {
 		return nil, errors.New("the path is not a valid glob; check its brackets and braces")
 	}
 	return new(fspath.NewPattern(root, pattern)), nil
+}
+
+// cutDrive splits a pattern that starts with a Windows drive, as C:/work and //c/work
+// do. The drive is "" for any other.
+func cutDrive(pattern string) (drive, rest string) {
+	first, rest, _ := strings.Cut(strings.TrimLeft(pattern, "/"), "/")
+	if strings.HasPrefix(pattern, "//") && len(first) == 1 {
+		first += ":"
+	}
+	if first == "" || filepath.VolumeName(first) != first {
+		return "", pattern
+	}
+	return strings.ToUpper(first) + string(filepath.Separator), rest
 }
 
 // isVariable tells $XDG_CONFIG_HOME from a file such as $id.tsx.

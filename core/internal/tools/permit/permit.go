@@ -13,7 +13,9 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/policy"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -40,6 +42,8 @@ type Config struct {
 	// consent that trust, or an approval with the sandbox off, would give.
 	Unattended bool
 	Sandbox    Confinement
+	// Dialect is the language of commands.
+	Dialect shell.Dialect
 	// Network says that the sandbox lets commands use the network.
 	Network bool
 	// ReadOnly refuses every edit.
@@ -127,7 +131,7 @@ func (p *Policy) Decide(at policy.Point) policy.Verdict {
 // are resolved, because reading it would be refused or asked about.
 func (p *Policy) Hides(absPath string) bool {
 	s := p.settings.Load()
-	return s.Hidden(absPath) || ofKernel(absPath) || s.guardsDotenv(absPath) ||
+	return s.Hidden(absPath) || ofKernel(absPath) || fspath.IsAlias(absPath) || s.guardsDotenv(absPath) ||
 		s.deny.forPath(reading, absPath) != nil || s.ask.forPath(reading, absPath) != nil
 }
 

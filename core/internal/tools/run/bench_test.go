@@ -53,8 +53,9 @@ func runBare(b *testing.B, f *fixture, script string) time.Duration {
 	}
 	defer os.Remove(out.Name())
 	defer out.Close()
-	cmd := exec.Command(f.shell(), "-c", script)
-	cmd.Dir, cmd.Env, cmd.Stdout = f.dir, f.env, out
+	spec := f.shell.Spec(script, f.dir)
+	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout = spec.Dir, spec.Env, out
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		b.Fatal(err)

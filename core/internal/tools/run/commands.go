@@ -17,6 +17,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
+	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/spool"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -85,8 +86,8 @@ type Commands struct {
 	Watcher Watcher
 
 	config     Config
-	shell      func() string
-	env        []string
+	shell      proc.Shell
+	dialect    func() shell.Dialect
 	serverWait time.Duration
 
 	mu     sync.Mutex
@@ -102,8 +103,8 @@ type Commands struct {
 func New(config Config) *Commands {
 	return &Commands{
 		config:     config,
-		shell:      sync.OnceValue(func() string { return findShell(config.Env) }),
-		env:        unattended(config.Env),
+		shell:      proc.NewShell(config.Env),
+		dialect:    sync.OnceValue(func() shell.Dialect { return proc.Dialect(config.Env) }),
 		serverWait: serverWait,
 		moved:      make(chan struct{}),
 	}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
-	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/spool"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -66,6 +65,9 @@ func (r *reason) UnmarshalJSON(data []byte) error {
 
 func (t execTool) Spec() event.ToolSpec {
 	spec := prompts.Tool("exec_command")
+	if t.dialect() == shell.PowerShell {
+		spec.Description = strings.Replace(spec.Description, "bash -c", "PowerShell", 1)
+	}
 	if limits := t.config.Limits(); !limits.Confined || limits.NoWayOut {
 		// The schema is our own, and known to be valid.
 		var schema, properties map[string]json.RawMessage
@@ -124,7 +126,7 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		return tool.Action{}, errors.New(`the argument "cmd" holds a NUL byte, which no shell can take: use printf '\0'`)
 	}
 	dir := t.config.Workspace.Resolve(args.Workdir)
-	analysis := shell.Analyze(text, dir)
+	analysis := t.dialect().Analyze(text, dir)
 	effect := event.Effect{Class: analysis.Class, Title: "Run " + oneLine(text, maxTitle), Command: text, Dir: dir, Search: analysis.Search}
 	if t.config.Limits().Confined {
 		effect.Escalate = strings.TrimSpace(string(args.Escalate))
@@ -174,7 +176,11 @@ func (t execTool) launch(ctx context.Context, args execArgs, effect event.Effect
 	if t.Watcher != nil && !args.TTY && !args.direct {
 		cmd.watcher = t.Watcher(ctx, effect)
 	}
-	err := t.start(cmd, launcher, proc.Spec{Argv: shellArgv(t.shell(), effect.Command), Dir: effect.Dir, Env: t.env, TTY: args.TTY})
+	describe := t.shell.Spec
+	if args.TTY {
+		describe = t.shell.TerminalSpec
+	}
+	err := t.start(cmd, launcher, describe(effect.Command, effect.Dir))
 	if err != nil && cmd.watcher != nil {
 		cmd.watcher.Ended(nil)
 	}
