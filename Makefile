@@ -1,12 +1,18 @@
 VERSION ?= 0.1.0-dev
 
-.PHONY: build test demo lint generate clean
+.PHONY: build test test-windows test-arm64 demo lint generate clean
 
 build:
 	@$(release_tool) binary bin >/dev/null
 
 test:
 	go test work
+
+test-windows:
+	tools/emulate/windows.sh
+
+test-arm64:
+	tools/emulate/arm64.sh
 
 demo: build
 	@sh tools/demo/run.sh

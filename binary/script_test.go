@@ -65,7 +65,8 @@ func newWorld(dir string) (*world, error) {
 	home, tmp := filepath.Join(dir, "home"), filepath.Join(dir, "tmp")
 	config := filepath.Join(home, ".config", "vtcode", "vtcode.toml")
 	w.env = []string{
-		"HOME=" + home, "TMPDIR=" + tmp, "CONFIG=" + config, "STATE=" + filepath.Join(home, ".local", "state", "vtcode"),
+		"HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + tmp,
+		"CONFIG=" + config, "STATE=" + filepath.Join(home, ".local", "state", "vtcode"),
 		"SCRIPTED_KEY=" + testKey, "URL=" + listener.URL, "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local",
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
 	}
@@ -108,12 +109,16 @@ var enforced = sync.OnceValue(func() bool {
 //	needs sandbox|PROGRAM   skip the script without it, or in CI fail
 //	needs node_modules      the same, and link the folder $VTCODE_TEST_NODE_MODULES here
 func TestScripts(t *testing.T) {
-	toolchains := toolchainEnv(t)
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"), RequireExplicitExec: true,
+	testscript.Run(t, scriptsIn(t, "script", toolchainEnv(t)))
+}
+
+// scriptsIn describes a run of the scripts in a folder of testdata, with more variables.
+func scriptsIn(t *testing.T, folder string, variables []string) testscript.Params {
+	return testscript.Params{
+		Dir: filepath.Join("testdata", folder), RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			w, err := newWorld(t.TempDir())
-			env.Vars = append(append(env.Vars, w.env...), toolchains...)
+			env.Vars = append(append(env.Vars, w.env...), variables...)
 			env.Values[serverKey{}], env.Values[skipKey{}] = w.server, env.T()
 			env.Defer(func() {
 				w.close()
@@ -126,7 +131,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": model, "exits": exits, "sent": sent, "requests": requests, "appends": appends, "holds": holds, "needs": needs,
 		},
-	})
+	}
 }
 
 type serverKey struct{}
