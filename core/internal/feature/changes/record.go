@@ -131,9 +131,12 @@ func (t *Tracker) report(by cause, steps []step) {
 	var lost []string
 	for _, s := range steps {
 		name, kind := t.Workspace.Show(string(s.Path)), kindOf(s.Before, s.After)
-		switch {
-		case filepath.Base(name) == ".git" && !s.After.exists():
-			r.Changes = append(r.Changes, event.FileChange{Path: name, Kind: event.FileDeleted})
+		// The sandbox keeps a few files of a repository that is deleted, but not its HEAD.
+		switch gitFolder := strings.TrimSuffix(name, "/HEAD"); {
+		case filepath.Base(gitFolder) == ".git" && !s.After.exists():
+			if deleted := (event.FileChange{Path: gitFolder, Kind: event.FileDeleted}); !slices.Contains(r.Changes, deleted) {
+				r.Changes = append(r.Changes, deleted)
+			}
 		case kind != "" && !s.Unlisted:
 			r.Changes = append(r.Changes, event.FileChange{Path: name, Kind: kind, Added: reported[name].Added, Removed: reported[name].Removed})
 		}

@@ -218,6 +218,13 @@ func TestDestroyedHistoryComesBack(t *testing.T) {
 	}
 }
 
+func TestADeletedRepositoryIsReportedOnceThoughSomeFilesRemain(t *testing.T) {
+	for _, command := range []string{"rm -rf .git", "rm -rf .git/HEAD .git/refs .git/objects"} {
+		f := newFixture(t, "git init -q")
+		f.expect(f.command(command), "delete .git")
+	}
+}
+
 func TestHistoryThatOnlyGrewIsLeftAlone(t *testing.T) {
 	f := newFixture(t, branches)
 	f.command("echo 9 >a; git commit -qam more; git branch new; git pack-refs --all")
