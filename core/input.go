@@ -123,8 +123,12 @@ func (s *Session) submit(in Input, failed func(error)) error {
 		}
 		return err
 	case Answer:
+		s.learnSecrets(in.Message)
 		return permissions.Answer(h, event.ApprovalResolved(in))
 	case Choices:
+		for _, choice := range in.Answers {
+			s.learnSecrets(choice.Other)
+		}
 		return h.Loop.Answer(event.QuestionAnswered(in))
 	case PlanChoice:
 		return plan.Choose(h, in.Decision)
@@ -148,6 +152,7 @@ func (s *Session) typed(line Typed, failed func(error)) error {
 	if err != nil {
 		return err
 	}
+	s.learnSecrets(argument)
 	if command.Expand != nil {
 		draft := command.Expand(argument)
 		files := attach.Mentions(s.host, argument, slices.Concat(line.Files, draft.Files)...)
@@ -157,6 +162,13 @@ func (s *Session) typed(line Typed, failed func(error)) error {
 		return command.Run(s.host.Context(), argument)
 	}
 	return s.owner.command(line.Text, command, argument, failed)
+}
+
+// learnSecrets adds the tokens in a text of the user's to the mask, before a record holds them.
+func (s *Session) learnSecrets(text string) {
+	if text != "" {
+		s.host.Screen(text)
+	}
 }
 
 // prompt reads the attachments at once, since they must be as the user saw them.

@@ -204,11 +204,11 @@ func TestAServersPromptsResourcesAndInstructionsReachTheModel(t *testing.T) {
 		return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: "Greet " + r.Params.Arguments["who"]}}}}, nil
 	})
 	s.AddResource(&sdk.Resource{URI: "notes://today"}, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: "Buy milk."}}}, nil
+		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: "Buy milk. ghp_" + strings.Repeat("a1B2", 9)}}}, nil
 	})
 	b := newBench(t, fine, fine).withMCP(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s }, nil))
 	b.say("See @s:notes://today and @s:notes://gone.")
-	b.wantCount(b.lastSent(), "Buy milk.", 1)
+	b.wantCount(b.lastSent(), "Buy milk. [redacted key]", 1)
 	b.wantCount(b.lastSent(), "not attached", 1)
 	b.wantCount(b.model.Requests()[0].System, "Look first.", 1)
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vtcode-go/vtcode/core"
 	"github.com/vtcode-go/vtcode/core/agenttest"
+	"github.com/vtcode-go/vtcode/core/event"
 )
 
 func TestSecretsReachNeitherTheModelNorTheLog(t *testing.T) {
@@ -47,6 +49,35 @@ func TestSecretsReachNeitherTheModelNorTheLog(t *testing.T) {
 	for _, secret := range []string{"root-secret-1", "tiny", "nested-secret-2", "variable-77", "made-42", token, pasted, keyLine, "Q7Q7"} {
 		if inLog := strings.Contains(logs.String(), secret); inLog || logs.Len() == 0 || strings.Contains(sent, secret) {
 			t.Errorf("%s got out (to a log: %t)", secret, inLog)
+		}
+	}
+}
+
+func TestATokenIsMaskedWhereverTheUserTypesIt(t *testing.T) {
+	token := func(n int) string { return fmt.Sprint("ghp_", strings.Repeat("a1B2", 9), n) }
+	ask := agenttest.Call("request_user_input", `{"questions": [{"id": "q", "header": "Q", "question": "Which?", "options": [{"label": "a"}, {"label": "b"}]}]}`)
+	b := newBench(t, fine, shell("touch a"), ask, fine).attended().set("permissions.ask=exec_command")
+	b.respond(func(r event.Record) core.Input {
+		switch r := r.(type) {
+		case event.ApprovalRequested:
+			return core.Answer{CallID: r.CallID, Decision: event.Deny, Message: "use " + token(1)}
+		case event.QuestionAsked:
+			return core.Choices{ID: r.ID, Answers: map[string]event.Choice{"q": {Other: token(2)}}}
+		}
+		return nil
+	})
+	b.say("/btw is " + token(3) + " valid?")
+	awaitRecord(b, func(note event.Note) bool { return note.Question != "" })
+	b.say("!true " + token(4))
+	b.say("go")
+	_, log := b.close()
+
+	if len(only[event.ApprovalResolved](log)) != 1 || len(only[event.QuestionAnswered](log)) != 1 {
+		t.Fatalf("the answers were not given: %+v", log)
+	}
+	for n := 1; n <= 4; n++ {
+		if strings.Contains(fmt.Sprint(b.model.Requests(), log), token(n)) {
+			t.Errorf("token %d got out", n)
 		}
 	}
 }

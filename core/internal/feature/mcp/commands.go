@@ -108,6 +108,7 @@ func (s servers) attachResources(ctx context.Context, records []event.Record) []
 				s.host.Warn(fmt.Sprintf("@%.200s is not attached: %v", name, err))
 				got.Output = "[not attached: " + err.Error() + "]"
 			}
+			got.Output = s.host.Screen(got.Output) // before the cut, which could leave a part of a key
 			if len(got.Output) > maxResource {
 				got.Output = strings.ToValidUTF8(got.Output[:maxResource], "") + "\n[the rest is cut]"
 			}
