@@ -120,7 +120,7 @@ func (c *checkouts) settle(b baseline, path string, old *node, replaced bool) st
 	if !fspath.Within(path, top) || !b.trustsGit() {
 		return ""
 	}
-	repo := git.Repo{Dir: top, Env: append(slices.Clip(l.given), "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")}
+	repo := git.Repo{Dir: top, Env: append(git.NoFetching(l.given), "GIT_LITERAL_PATHSPECS=1")}
 	staged, err := stagedFile(ctx, repo, path)
 	switch {
 	case err != nil || sameContent(staged, old) || replaced && !sameContent(staged, b.read(path)):

@@ -16,7 +16,12 @@ import (
 // run its remote's programs to fetch what it lacks.
 func Offline(dir string, env []string) Repo {
 	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
-	return Repo{Dir: dir, Env: append(env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_NO_REPLACE_OBJECTS=1")}
+	return Repo{Dir: dir, Env: append(NoFetching(env), "GIT_NO_REPLACE_OBJECTS=1")}
+}
+
+// NoFetching returns env with the variables that keep Git from contacting a remote.
+func NoFetching(env []string) []string {
+	return append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 }
 
 // Sizes calls found with the size of each of ids that the repository has.

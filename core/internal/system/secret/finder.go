@@ -44,7 +44,7 @@ type Finder struct {
 // NewFinder returns a finder that has not looked yet. Git runs in the environment env.
 func NewFinder(workspace string, env []string) *Finder {
 	return &Finder{
-		workspace: workspace, env: append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="),
+		workspace: workspace, env: git.NoFetching(env),
 		folders: map[string]listing{workspace: {}, git.Root(workspace): {}}, files: map[string]os.FileInfo{}, judged: map[string]bool{},
 	}
 }
