@@ -108,7 +108,7 @@ func New(c Config, others ...store.Cursor) *Loop {
 	for _, p := range c.Policies {
 		l.Observers = append(l.Observers, p)
 	}
-	c.Log.CatchUpAll(append(others, store.Cursor{Seen: &l.observed, Observe: l.observe})...)
+	c.Log.CatchUpAll(append(others, store.Cursor{Seen: &l.observed, Observe: func(e event.Entry) { l.observe(e.Record) }})...)
 	return l
 }
 

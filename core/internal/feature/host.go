@@ -102,13 +102,12 @@ func (h *Host) State() event.State {
 // stateCursor feeds the state from a reading of the log that starts at its beginning.
 // Another goroutine may be asking for the state meanwhile.
 func (h *Host) stateCursor() store.Cursor {
-	seq := new(int64)
-	return store.Cursor{Seen: seq, Observe: func(r event.Record) {
+	return store.Cursor{Seen: new(int64), Observe: func(e event.Entry) {
 		h.folding.Lock()
 		defer h.folding.Unlock()
-		if *seq > h.folded {
-			h.folded = *seq
-			h.fold.Observe(r)
+		if e.Seq > h.folded {
+			h.folded = e.Seq
+			h.fold.Observe(e.Record)
 		}
 	}}
 }

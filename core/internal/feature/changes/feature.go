@@ -34,6 +34,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Check:      t.Check,
 		AroundStep: func(inner runloop.Runtime) runloop.Runtime { return t.Runtime(inner, false) },
 		AroundCall: t.Stage,
+		Replay:     new(t.cursor()),
 		Service:    t,
 		Close: func() error {
 			if err := t.Close(h.Context()); err != nil || h.Dir != "" {

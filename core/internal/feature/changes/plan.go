@@ -46,7 +46,7 @@ type plan struct {
 // plan works out how to go back to before a turn, [Undo] or [Redo]. It changes
 // nothing. The caller holds t.mu.
 func (t *Tracker) plan(ctx context.Context, turn int) (p plan, err error) {
-	timeline := Read(t.Log.Since(0), t.Store)
+	timeline := t.timeline()
 	ids, err := timeline.since(turn)
 	if err != nil {
 		return p, err

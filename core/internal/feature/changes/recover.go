@@ -40,10 +40,9 @@ func (t *Tracker) Recover(ctx context.Context) {
 			_ = folder.close() // what fails is tried again at the next opening
 		}
 	}
-	if last, _ := store.Last[event.CallFinished](t.Log); last.Result.Status != event.StatusCancelled {
-		t.observed = t.Log.Seq() // no call was lost, so a long log need not be read
+	if last, _ := store.Last[event.CallFinished](t.Log); last.Result.Status == event.StatusCancelled {
+		t.catchUp() // otherwise no call was lost, and the log is read later with the other folds
 	}
-	t.catchUp()
 	if t.logRecovered() || accounted {
 		return
 	}
@@ -135,7 +134,7 @@ func (t *tree) changesSince(ctx context.Context, i interruption) ([]change, erro
 func (t *Tracker) logRecovered() (found bool) {
 	for _, dir := range t.folder.snapshotDirs() {
 		id := t.snapshotID(dir)
-		if !strings.HasPrefix(filepath.Base(dir), recoveredPrefix) || slices.Contains(Read(t.Log.Since(0), t.Store).snapshots, id) {
+		if !strings.HasPrefix(filepath.Base(dir), recoveredPrefix) || slices.Contains(t.timeline().snapshots, id) {
 			continue
 		}
 		list, err := readList(dir)

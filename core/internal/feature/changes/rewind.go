@@ -38,7 +38,7 @@ func (t *Tracker) Rewind(ctx context.Context, r Rewind) (restored []string, err 
 	ctx = context.WithoutCancel(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	switch timeline := Read(t.Log.Since(0), t.Store); {
+	switch timeline := t.timeline(); {
 	case r.Turn != Undo && r.Turn != Redo:
 		if _, err := timeline.since(r.Turn); err != nil {
 			return nil, err

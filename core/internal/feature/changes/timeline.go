@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -56,50 +57,94 @@ type Timeline struct {
 
 // Read folds a log into its timeline.
 func Read(entries iter.Seq[event.Entry], s Store) Timeline {
-	t := Timeline{logged: map[string][]event.FileChange{}, reversible: map[int][]string{}}
-	var marks event.Marks[[]int]
-	var kept []int // the turns of the conversation
-	current, snapshot, restoring := new(Checkpoint), "", false
+	var fold timelineFold
 	for e := range entries {
-		marks.Observe(e.Record, &kept)
-		if title, opens := event.TurnTitle(e.Record); opens && !current.named {
-			current.Message = title
-			current.named = true
+		fold.observe(e)
+	}
+	return fold.timeline(s)
+}
+
+// Timeline returns the session's own, without reading its log again.
+func (t *Tracker) Timeline() Timeline {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.timeline()
+}
+
+// timeline is [Tracker.Timeline] for a caller that holds t.mu.
+func (t *Tracker) timeline() Timeline {
+	t.catchUp()
+	return t.fold.timeline(t.Store)
+}
+
+// A timelineFold is a timeline in the making. It only appends to the lists that it has handed out.
+type timelineFold struct {
+	Timeline
+	marks event.Marks[[]int]
+	kept  []int // the turns of the conversation
+	// snapshot is the one that changes now belong to, and restoring says that a restore made it.
+	snapshot  string
+	restoring bool
+}
+
+func (f *timelineFold) observe(e event.Entry) {
+	if f.logged == nil {
+		f.logged, f.reversible = map[string][]event.FileChange{}, map[int][]string{}
+	}
+	f.marks.Observe(e.Record, &f.kept)
+	if title, opens := event.TurnTitle(e.Record); opens && !f.current().named {
+		current := f.current()
+		current.Message, current.named = title, true
+	}
+	switch r := e.Record.(type) {
+	case event.TurnStarted:
+		if !r.Auto {
+			f.Checkpoints = append(f.Checkpoints, Checkpoint{Turn: len(f.Checkpoints) + 1, Time: e.Time, snapshots: len(f.snapshots), seq: e.Seq})
+			f.snapshot = ""
+			f.kept = append(slices.Clip(f.kept), len(f.Checkpoints))
 		}
-		switch r := e.Record.(type) {
-		case event.TurnStarted:
-			if !r.Auto {
-				t.Checkpoints = append(t.Checkpoints, Checkpoint{Turn: len(t.Checkpoints) + 1, Time: e.Time, snapshots: len(t.snapshots), seq: e.Seq})
-				current, snapshot = &t.Checkpoints[len(t.Checkpoints)-1], ""
-				kept = append(slices.Clip(kept), len(t.Checkpoints))
-			}
-		case event.Rewound:
-			t.rewound(r)
-			t.lastRewind = e.Seq
-		case event.SnapshotStarted:
-			snapshot, restoring = r.ID, false
-			t.snapshots = append(t.snapshots, snapshot)
-		case event.FilesRestored:
-			snapshot, restoring = r.Snapshot, true
-			t.restored(r)
-			t.lastRewind = e.Seq
-		case event.FilesChanged:
-			t.logged[snapshot] = append(t.logged[snapshot], r.Changes...)
-			if !restoring {
-				current.Files = append(current.Files, paths(r.Changes)...)
+	case event.Rewound:
+		f.rewound(r)
+		f.lastRewind = e.Seq
+	case event.SnapshotStarted:
+		f.snapshot, f.restoring = r.ID, false
+		f.snapshots = append(f.snapshots, r.ID)
+	case event.FilesRestored:
+		f.snapshot, f.restoring = r.Snapshot, true
+		f.restored(r)
+		f.lastRewind = e.Seq
+	case event.FilesChanged:
+		current := f.current()
+		for _, c := range r.Changes {
+			f.logged[f.snapshot] = append(f.logged[f.snapshot], event.FileChange{Path: c.Path, Kind: c.Kind})
+			if !f.restoring {
+				current.Files = append(current.Files, c.Path)
 			}
 		}
 	}
+}
+
+// current returns the latest turn, or a spare one before the first.
+func (f *timelineFold) current() *Checkpoint {
+	if len(f.Checkpoints) == 0 {
+		return &Checkpoint{}
+	}
+	return &f.Checkpoints[len(f.Checkpoints)-1]
+}
+
+func (f *timelineFold) timeline(s Store) Timeline {
+	t := f.Timeline
+	t.Checkpoints, t.logged, t.reversible = slices.Clone(t.Checkpoints), maps.Clone(t.logged), maps.Clone(t.reversible)
 	intact := len(t.snapshots)
 	for intact > 0 && s.has(t.snapshots[intact-1]) {
 		intact--
 	}
 	for i := range t.Checkpoints {
 		c := &t.Checkpoints[i]
-		slices.Sort(c.Files)
-		c.Files = slices.Compact(c.Files)
+		c.Files = slices.Compact(slices.Sorted(slices.Values(c.Files)))
 		c.Restorable = c.snapshots >= intact
-		c.Rewound = !slices.Contains(kept, c.Turn)
+		_, kept := slices.BinarySearch(f.kept, c.Turn)
+		c.Rewound = !kept
 	}
 	return t
 }
@@ -123,7 +168,7 @@ func (t *Timeline) restored(r event.FilesRestored) {
 	case r.Redo:
 		pop(Redo)
 	}
-	t.reversible[reversedBy] = append(t.reversible[reversedBy], r.Snapshot)
+	t.reversible[reversedBy] = append(slices.Clip(t.reversible[reversedBy]), r.Snapshot)
 }
 
 // ReversesFiles reports whether [Undo] or [Redo] has a restore to reverse.
@@ -176,11 +221,4 @@ func (t Timeline) unrecorded(ids []string, trails map[string]*trail, ws tool.Wor
 		}
 	}
 	return kinds
-}
-
-func paths(changes []event.FileChange) (names []string) {
-	for _, c := range changes {
-		names = append(names, c.Path)
-	}
-	return names
 }

@@ -63,7 +63,7 @@ type Tracker struct {
 	Config
 	folder *sessionFolder
 
-	// The first scan runs once, without mu. Nothing else uses the tree until scanned is set.
+	// The first scan runs once, and does not hold mu. Nothing else uses the tree until scanned is set.
 	firstScan sync.Once
 	scanned   atomic.Bool
 	// scheduled says that the first scan has been asked for.
@@ -72,6 +72,7 @@ type Tracker struct {
 	mu       sync.Mutex
 	tree     *tree
 	observed int64 // the last entry that catchUp has read
+	fold     timelineFold
 	lost     lostCalls
 	writer   *snapshotWriter // of this turn, once it has changed something
 	editing  *intent         // of the edit that is running
@@ -140,12 +141,9 @@ func (t *Tracker) awaitScanIfBegun(ctx context.Context) {
 
 // recallRules tells the tree which ignore rules the session's earlier processes changed.
 func (t *Tracker) recallRules() {
-	if _, seq := store.Last[event.SnapshotStarted](t.Log); seq == 0 {
-		return
-	}
 	reader := t.Store.reader()
 	defer reader.close()
-	trails, _ := t.Store.trails(Read(t.Log.Since(0), t.Store).snapshots)
+	trails, _ := t.Store.trails(t.Timeline().snapshots)
 	for path, trail := range trails {
 		if isRuleFile(path) {
 			text, _ := reader.content(trail.snapshot, trail.first.Before.Sum) // with no copy, no rule of it hides anything
@@ -156,17 +154,22 @@ func (t *Tracker) recallRules() {
 
 // catchUp reads what is new in the log. The caller holds t.mu.
 func (t *Tracker) catchUp() {
-	t.Log.CatchUp(&t.observed, func(record event.Record) {
-		t.lost.Observe(record)
-		switch r := record.(type) {
-		case event.TurnStarted:
-			if !r.Auto {
-				t.writer, t.commands.ran = nil, false
-			}
-		case event.CallAdmitted:
-			t.commands.admitted(r.Effect)
+	t.Log.CatchUpAll(t.cursor())
+}
+
+func (t *Tracker) cursor() store.Cursor { return store.Cursor{Seen: &t.observed, Observe: t.observe} }
+
+func (t *Tracker) observe(e event.Entry) {
+	t.fold.observe(e)
+	t.lost.Observe(e.Record)
+	switch r := e.Record.(type) {
+	case event.TurnStarted:
+		if !r.Auto {
+			t.writer, t.commands.ran = nil, false
 		}
-	})
+	case event.CallAdmitted:
+		t.commands.admitted(r.Effect)
+	}
 }
 
 // append leaves a failure to the loop, which meets it at its own next record.

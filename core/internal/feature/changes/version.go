@@ -90,14 +90,7 @@ func (t *Tracker) Between(from, to Version) (changes []event.FileChange) {
 }
 
 // Turns returns how many turns the user has begun.
-func (t *Tracker) Turns() (n int) {
-	for e := range t.Log.Since(0) {
-		if started, ok := e.Record.(event.TurnStarted); ok && !started.Auto {
-			n++
-		}
-	}
-	return n
-}
+func (t *Tracker) Turns() int { return len(t.Timeline().Checkpoints) }
 
 // An Original is a file as it was before the session changed it.
 type Original struct {
@@ -118,7 +111,7 @@ func (t *Tracker) Originals(ctx context.Context, turn int) (originals []Original
 	t.Sweep(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	timeline := Read(t.Log.Since(0), t.Store)
+	timeline := t.timeline()
 	ids, err := timeline.since(turn)
 	if err != nil {
 		return nil, err

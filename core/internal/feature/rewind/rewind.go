@@ -44,7 +44,11 @@ func lastTurn(h *feature.Host) string {
 
 // Timeline returns the turns that a session can go back to.
 func Timeline(h *feature.Host) changes.Timeline {
-	return changes.Read(h.Log.Since(0), changes.StoreOf(h.Env().StateDir()))
+	tracker, err := trackerOf(h)
+	if err != nil {
+		return changes.Timeline{}
+	}
+	return tracker.Timeline()
 }
 
 func trackerOf(h *feature.Host) (*changes.Tracker, error) {

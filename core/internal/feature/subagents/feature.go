@@ -41,7 +41,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	if !h.Attended() {
 		f.AroundStep = team.Runtime
 	}
-	f.Replay = &store.Cursor{Seen: new(int64), Observe: team.recall}
+	f.Replay = &store.Cursor{Seen: new(int64), Observe: func(e event.Entry) { team.recall(e.Record) }}
 	f.Service = team
 	f.Close = func() error {
 		ctx, cancel := h.ClosingContext()

@@ -59,7 +59,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		Policies:   []policy.Policy{v.newPacing()},
 		Check:      v.Check,
 		AroundCall: v.Stage,
-		Replay:     &store.Cursor{Seen: &v.observed, Observe: v.work.Observe},
+		Replay:     &store.Cursor{Seen: &v.observed, Observe: func(e event.Entry) { v.work.Observe(e.Record) }},
 		Commands:   feature.Commands(v.command(h)),
 		Service:    v,
 		Close: func() error {

@@ -121,7 +121,7 @@ func (l *Log) CatchUp(seen *int64, observe func(event.Record)) {
 // A Cursor is a fold's place in a log, as for [Log.CatchUp].
 type Cursor struct {
 	Seen    *int64
-	Observe func(event.Record)
+	Observe func(event.Entry)
 }
 
 // CatchUpAll brings several folds up to date in one reading of the log.
@@ -134,7 +134,7 @@ func (l *Log) CatchUpAll(cursors ...Cursor) {
 		for _, c := range cursors {
 			if e.Seq > *c.Seen {
 				*c.Seen = e.Seq
-				c.Observe(e.Record)
+				c.Observe(e)
 			}
 		}
 	}

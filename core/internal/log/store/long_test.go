@@ -26,8 +26,8 @@ func TestALongLogOpensWithOnlyItsEndInMemory(t *testing.T) {
 
 	all, late := 0, 0
 	log.CatchUpAll(
-		Cursor{Seen: new(int64), Observe: func(event.Record) { all++ }},
-		Cursor{Seen: new(int64(entries - 100)), Observe: func(event.Record) { late++ }},
+		Cursor{Seen: new(int64), Observe: func(event.Entry) { all++ }},
+		Cursor{Seen: new(int64(entries - 100)), Observe: func(event.Entry) { late++ }},
 	)
 	if len(log.held) > 2*recent || all != entries || late != 100 || log.Err() != nil {
 		t.Errorf("%d entries are held, and the folds saw %d and %d: %v", len(log.held), all, late, log.Err())
