@@ -355,6 +355,21 @@ func TestConfinedDeadHelperIsReplaced(t *testing.T) {
 	s.fails("touch ~/outside", "outside")
 }
 
+func TestConfinedCommandThatClosingEndsHasNothingToReport(t *testing.T) {
+	s := newScratch(t)
+	box := s.sandbox()
+	child, err := box.Launch(proc.Spec{Argv: []string{"/bin/sleep", "1000"}, Dir: s.Workspace, Env: s.Env})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := box.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if exit, _ := child.Wait(); exit.Note != "" {
+		t.Error(exit.Note)
+	}
+}
+
 func TestConfinedTerminalIsTheControllingOne(t *testing.T) {
 	s := newScratch(t)
 	master, slave, err := pty.Open()

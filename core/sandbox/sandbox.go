@@ -176,6 +176,9 @@ func (c *child) Wait() (proc.Exit, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.running--
+	if s.closed {
+		exit.Note = "" // the helper was meant to end
+	}
 	s.poll.Reset(pollEvery)
 	notes := slices.Concat([]string{exit.Note, s.doorway.note()}, s.notes, s.checkouts.finish(s.baseline, true), s.baseline.undo(true))
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
