@@ -1,6 +1,7 @@
 package thread
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -41,14 +42,32 @@ func (t Thread) Project(entries iter.Seq[event.Entry]) iter.Seq[Event] {
 
 // Write prints each event as one line of JSON, until the first error.
 func Write(w io.Writer, events iter.Seq[Event]) error {
-	enc := json.NewEncoder(w)
+	var line bytes.Buffer
+	enc := json.NewEncoder(&line)
 	enc.SetEscapeHTML(false)
 	for ev := range events {
+		line.Reset()
 		if err := enc.Encode(ev); err != nil {
+			return err
+		}
+		if _, err := w.Write(escapeC1(line.Bytes())); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// escapeC1 escapes the control characters U+0080 to U+009F, which JSON allows as
+// they are and a terminal would obey.
+func escapeC1(line []byte) []byte {
+	const firstByte = 0xc2 // of each in UTF-8
+	if bytes.IndexByte(line, firstByte) < 0 {
+		return line
+	}
+	for c := rune(0x80); c <= 0x9f; c++ {
+		line = bytes.ReplaceAll(line, []byte(string(c)), fmt.Appendf(nil, `\u%04x`, c))
+	}
+	return line
 }
 
 type projection struct {

@@ -150,3 +150,11 @@ func BenchmarkAThousandCalls(b *testing.B) {
 		}
 	}
 }
+
+func TestControlCharactersAreEscaped(t *testing.T) {
+	var out strings.Builder
+	err := write(&out, event.Reply{Parts: []event.Part{{Kind: event.PartText, Text: "£\x1b\u009b2J"}}})
+	if err != nil || !strings.Contains(out.String(), `"£\u001b\u009b2J"`) {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}
