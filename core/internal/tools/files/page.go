@@ -23,13 +23,15 @@ type page struct {
 	text   strings.Builder
 	// cut says that a line is shown only in part.
 	cut bool
+	// full says that a line which was asked for did not fit.
+	full bool
 }
 
 // fill takes up to limit lines from the line offset on, and counts the rest. It
 // holds no more of the file than r's buffer.
 func (p *page) fill(r *bufio.Reader, offset, limit int) error {
 	p.first, p.last = offset, offset-1
-	for full := false; !full && p.last-p.first+1 < limit; {
+	for !p.full && p.last-p.first+1 < limit {
 		start, size, err := nextLine(r, p.total+1 >= offset)
 		if err != nil {
 			return err
@@ -39,7 +41,7 @@ func (p *page) fill(r *bufio.Reader, offset, limit int) error {
 		}
 		p.total++
 		if p.total >= offset {
-			full = !p.add(start, size)
+			p.full = !p.add(start, size)
 		}
 	}
 	rest, err := countLines(r)
@@ -107,8 +109,10 @@ func (p *page) result() event.Result {
 	switch {
 	case p.total == 0:
 		result.Header = "the file is empty"
-	case p.last < p.total:
+	case p.full:
 		result.Output += fmt.Sprintf("[%d more not shown; continue with offset %d]\n", p.total-p.last, p.last+1)
+	case p.last < p.total:
+		result.Output += fmt.Sprintf("[%d more not shown]\n", p.total-p.last)
 	}
 	return result
 }

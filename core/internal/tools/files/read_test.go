@@ -24,7 +24,7 @@ func TestReadingNumbersLinesAndSaysWhatIsLeft(t *testing.T) {
 		want          string
 	}{
 		"whole":        {file: "a\n\nb", want: "f: lines 1-3 of 3\n1\ta\n2\t\n3\tb\n"},
-		"a part":       {"a\nb\nc\nd", 2, 1, "f: lines 2-2 of 4\n2\tb\n[2 more not shown; continue with offset 3]\n"},
+		"a part":       {"a\nb\nc\nd", 2, 1, "f: lines 2-2 of 4\n2\tb\n[2 more not shown]\n"},
 		"past the end": {"a\nb\n", 3, 0, "error: f: offset 3 is past its end; the last line is 2"},
 		"empty":        {want: "f: the file is empty"},
 		"BOM and CRLF": {file: "\ufeffa\r\n", want: "f: lines 1-1 of 1\n1\ta\n"},

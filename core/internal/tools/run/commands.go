@@ -160,7 +160,7 @@ func (c *Commands) start(cmd *command, launcher proc.Launcher, spec proc.Spec) (
 		c.forget(old)
 	}
 	if len(ids) >= maxSessions {
-		return fmt.Errorf("%d others are still running; end one with write_stdin and action kill (sessions %s)", len(ids), strings.Join(ids, ", "))
+		return fmt.Errorf("%d others have not ended; end one with write_stdin and action kill (sessions %s)", len(ids), strings.Join(ids, ", "))
 	}
 	var output io.Writer = cmd.output
 	if cmd.watcher != nil {

@@ -123,7 +123,7 @@ func TestKillingASessionMakesRoomForAnother(t *testing.T) {
 		wg.Go(func() { f.exec(t.Context(), args{"cmd": "sleep 999", "yield_time_ms": 0}) })
 	}
 	wg.Wait()
-	expect(t, f.exec(t.Context(), args{"cmd": "true"}), event.StatusError, "32 others are still running", "action kill")
+	expect(t, f.exec(t.Context(), args{"cmd": "true"}), event.StatusError, "32 others have not ended", "action kill")
 	expect(t, f.stdin(t.Context(), args{"session_id": 5, "action": "kill"}), event.StatusSuccess, "exit_code: 143")
 	expect(t, f.exec(t.Context(), args{"cmd": "true"}), event.StatusSuccess)
 }

@@ -91,7 +91,10 @@ func (f *findings) shown() []hit {
 	return slices.Concat(lines[:others], names, lines[others:])
 }
 
-func (h hit) String() string {
+// rowOf returns the text that shows hits[i]. A file with several lines in a row
+// is named once above them, since a path is often longer than its line.
+func rowOf(hits []hit, i int) string {
+	h := hits[i]
 	path := textfile.Valid(h.path)
 	if strings.ContainsFunc(path, unicode.IsControl) {
 		path = strconv.Quote(path)
@@ -99,10 +102,19 @@ func (h hit) String() string {
 	if h.line == 0 {
 		return path + "\n"
 	}
+	separator := ":"
 	if h.context {
-		return fmt.Sprintf("%s-%d-%s\n", path, h.line, h.text)
+		separator = "-"
 	}
-	return fmt.Sprintf("%s:%d:%s\n", path, h.line, h.text)
+	line := strconv.Itoa(h.line) + separator + h.text + "\n"
+	inSameFile := func(j int) bool { return j >= 0 && j < len(hits) && hits[j].path == h.path && hits[j].line > 0 }
+	switch {
+	case inSameFile(i - 1):
+		return line
+	case inSameFile(i + 1):
+		return path + ":\n" + line
+	}
+	return path + separator + line
 }
 
 func (s *search) result() event.Result {
@@ -113,8 +125,8 @@ func (s *search) result() event.Result {
 	if s.before+s.after > 0 {
 		hits = s.withContext(hits)
 	}
-	for _, h := range hits {
-		row := s.Mask.Hide(h.String())
+	for i, h := range hits {
+		row := s.Mask.Hide(rowOf(hits, i))
 		if out.Len()+len(row) > textfile.Budget(s.Window) {
 			advice = "narrow the search"
 			break

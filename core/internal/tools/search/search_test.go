@@ -55,11 +55,11 @@ func TestSearching(t *testing.T) {
 	testtree.Must(t, exec.Command(testenv.Program(t, "mkfifo"), root.Abs("w/pipe")).Run())
 	for args, want := range map[string]string{
 		`{"query": "parse"}`: "4 matching lines in 2 files, 1 matching file name\nb/def.go:2:func Parse() {}\nb/parse.ts\n" +
-			"b/def.go:1:func (p *Parser) Next() {}\na/use.go:1:x := Parse()\na/use.go:2:// reparse\n",
+			"b/def.go:1:func (p *Parser) Next() {}\na/use.go:\n1:x := Parse()\n2:// reparse\n",
 		`{"query": "Parse(", "max_results": 1}`:             "2 matching lines in 2 files\nb/def.go:2:func Parse() {}\n[1 more not shown; narrow the search, or raise max_results]\n",
 		`{"pattern": "a.b"}`:                                "1 matching line in 1 file\n.ci/run:1:a.b\n",
 		`{"query": "^A\\Sb$", "regex": true}`:               "No matches",
-		`{"query": "^a\\Sb$", "regex": true}`:               "2 matching lines in 1 file\n.ci/run:1:a.b\n.ci/run:2:axb\n",
+		`{"query": "^a\\Sb$", "regex": true}`:               "2 matching lines in 1 file\n.ci/run:\n1:a.b\n2:axb\n",
 		`{"query": "^grün", "regex": true}`:                 "2 matching lines in 2 files\nbom:1:GRÜN\nwide:1:grün\n",
 		`{"query": "Zed"}`:                                  "1 matching line in 1 file\nlatin:1:Zed \ufffd\n",
 		`{"query": "oddity"}`:                               "1 matching line in 1 file\n\"odd\\nname\":1:oddity\n",
@@ -82,8 +82,8 @@ func TestSearching(t *testing.T) {
 		`{"query": "", "path": "b"}`:                        "2 matching file names\nb/def.go\nb/parse.ts\n",
 		`{"glob": "*.go"}`:                                  "2 matching file names\na/use.go\nb/def.go\n",
 		`{"glob": "*.rs"}`:                                  "No file matches",
-		`{"query": "func Parse", "context": 3}`:             "1 matching line in 1 file\nb/def.go-1-func (p *Parser) Next() {}\nb/def.go:2:func Parse() {}\n",
-		`{"query": "x := ", "-A": 1}`:                       "1 matching line in 1 file\na/use.go:1:x := Parse()\na/use.go-2-// reparse\n",
+		`{"query": "func Parse", "context": 3}`:             "1 matching line in 1 file\nb/def.go:\n1-func (p *Parser) Next() {}\n2:func Parse() {}\n",
+		`{"query": "x := ", "-A": 1}`:                       "1 matching line in 1 file\na/use.go:\n1:x := Parse()\n2-// reparse\n",
 		`{"query": "x", "glob": "["}`:                       `error: the argument "glob"`,
 	} {
 		if got := call(t.Context(), cfg, args).Text(); !strings.HasPrefix(got, want) {
@@ -94,7 +94,7 @@ func TestSearching(t *testing.T) {
 
 func TestFiftyHitsAreShownAndTheResultIsMarkedAsCut(t *testing.T) {
 	r := call(t.Context(), Config{Workspace: tree{"f": strings.Repeat("x\n", 51)}.Make(t)}, `{"query": "x"}`)
-	if !strings.Contains(r.Output, "f:50:x\n[1 more") || !r.Partial {
+	if !strings.Contains(r.Output, "\n50:x\n[1 more") || !r.Partial {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -128,7 +128,7 @@ func TestTheBestHitsAreTheSameHoweverFilesAreWalked(t *testing.T) {
 	for i := range 300 {
 		files[fmt.Sprintf("%02d/%d", i/10, i%10)] = "Hit\nHit\n"
 	}
-	want += "00/0:1:Hit\n00/0:2:Hit\n00/1:1:Hit\n[597 more"
+	want += "00/0:\n1:Hit\n2:Hit\n00/1:1:Hit\n[597 more"
 	cfg := Config{Workspace: files.Make(t)}
 	for range 10 {
 		if got := call(t.Context(), cfg, `{"query": "Hit", "max_results": 4}`).Text(); !strings.HasPrefix(got, want) {
@@ -140,7 +140,7 @@ func TestTheBestHitsAreTheSameHoweverFilesAreWalked(t *testing.T) {
 func TestLongFilesAndLinesAreSearchedWholeAndShownInPart(t *testing.T) {
 	long := strings.Repeat("x", 3*chunkSize-2) + "Needle" + strings.Repeat("y", 1000)
 	cfg := Config{Workspace: tree{"f": strings.Repeat("some filler\n", 20_000) + long + "\nNeedle"}.Make(t)}
-	want := "f:20001:…" + strings.Repeat("x", 80) + "Needle" + strings.Repeat("y", 154) + "…\nf:20002:Needle\n"
+	want := "f:\n20001:…" + strings.Repeat("x", 80) + "Needle" + strings.Repeat("y", 154) + "…\n20002:Needle\n"
 	if got := call(t.Context(), cfg, `{"query": "Needle"}`).Output; got != want {
 		t.Errorf("got %q", got)
 	}
