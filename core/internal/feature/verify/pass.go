@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -124,6 +125,9 @@ type testChanges struct {
 	settings []string
 	// added are the new tests.
 	added []string
+	// inline has, for each changed file that holds both code and tests, its new
+	// code with its original tests.
+	inline map[string][]byte
 }
 
 func (c *check) changedTests(t target, suite toolchain.Suite) (found testChanges) {
@@ -138,6 +142,7 @@ func (c *check) changedTests(t target, suite toolchain.Suite) (found testChanges
 			kinds[c.files().fromRoot(file)] = event.FileUpdated
 		}
 	}
+	found.inline = map[string][]byte{}
 	definition := c.project(c.start).Defines(suite)
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		switch {
@@ -147,6 +152,9 @@ func (c *check) changedTests(t target, suite toolchain.Suite) (found testChanges
 				found.changed, found.settings = append(found.changed, name), append(found.settings, name)
 			}
 		case !toolchain.IsTest(name):
+			if content, differs := c.originalInlineTests(name); differs {
+				found.changed, found.inline[name] = append(found.changed, name), content
+			}
 		case kinds[name] == event.FileAdded:
 			found.added = append(found.added, name)
 		default:
@@ -154,6 +162,22 @@ func (c *check) changedTests(t target, suite toolchain.Suite) (found testChanges
 		}
 	}
 	return found
+}
+
+// originalInlineTests returns a source file as it is now, but with the tests that it
+// held before, and reports whether that differs from the file.
+func (c *check) originalInlineTests(name string) (content []byte, differs bool) {
+	original := c.start.originals[name]
+	if original.Kind != event.FileUpdated || !original.Mode.IsRegular() || !toolchain.CanHoldInlineTests(name) {
+		return nil, false
+	}
+	before, beforeErr := original.Read()
+	now, nowErr := fs.ReadFile(c.start.present, name)
+	if beforeErr != nil || nowErr != nil {
+		return nil, false
+	}
+	content = []byte(toolchain.OriginalInlineTests(string(before), string(now)))
+	return content, !slices.Equal(content, now)
 }
 
 // withOriginalTests returns the ways to put the original tests back, of which one
@@ -168,6 +192,9 @@ func (c *check) withOriginalTests(tests testChanges, addedCode []string) (varian
 	var files []sidecopy.File
 	for i, file := range originals {
 		name := tests.changed[i]
+		if content, isInline := tests.inline[name]; isInline {
+			file.Content = content
+		}
 		if slices.Contains(tests.settings, name) && file.Mode.IsRegular() {
 			var differs bool
 			if file, differs = originalSettings(name, file); !differs {
