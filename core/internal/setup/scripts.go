@@ -2,11 +2,12 @@ package setup
 
 import (
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
+	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
 
@@ -14,7 +15,10 @@ import (
 var ProjectVariables = [...]string{"VT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"}
 
 // interpreters run the script that their first operand names.
-var interpreters = []string{".", "source", "sh", "bash", "dash", "zsh", "python", "python3", "node", "deno", "bun", "tsx", "ruby", "perl", "php", "uv"}
+var interpreters = []string{
+	".", "source", "sh", "bash", "dash", "zsh", "python", "python3", "node", "deno", "bun", "tsx", "ruby", "perl", "php", "uv",
+	"cmd", "powershell", "pwsh", "py",
+}
 
 // hostScripts lists the workspace's files that a hook, an MCP server or the
 // status line runs outside the sandbox. Whoever can change one has left it.
@@ -24,14 +28,15 @@ func (s *Setup) hostScripts() (scripts []string) {
 	for _, server := range settings.MCP.Providers {
 		programs = append(programs, append([]string{server.Command}, server.Args...))
 	}
+	dialect := proc.Dialect(s.Options.Env)
 	for _, command := range append(settings.Hooks.Lifecycle.Commands(), settings.UI.StatusLine.Command) {
-		for _, part := range shell.Analyze(command, "").Parts {
+		for _, part := range dialect.Analyze(command, "").Parts {
 			programs = slices.Concat(programs, part.Forms, part.Behind)
 		}
 	}
 
 	expand := func(word string) string {
-		return os.Expand(word, func(name string) string {
+		return os.Expand(strings.ReplaceAll(word, "$env:", "$"), func(name string) string {
 			if name, _, _ = strings.Cut(name, ":"); slices.Contains(ProjectVariables[:], name) {
 				return "."
 			}
@@ -40,7 +45,7 @@ func (s *Setup) hostScripts() (scripts []string) {
 	}
 	for _, argv := range programs {
 		candidates := argv[:min(len(argv), 1)]
-		if len(argv) > 1 && slices.Contains(interpreters, path.Base(argv[0])) {
+		if len(argv) > 1 && slices.Contains(interpreters, strings.TrimSuffix(fspath.Fold(filepath.Base(argv[0])), ".exe")) {
 			candidates = argv[1:]
 		}
 		for _, word := range candidates {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/ignore"
-	"github.com/vtcode-go/vtcode/core/internal/system/shell"
 	"github.com/vtcode-go/vtcode/core/internal/system/sidecopy"
 	"github.com/vtcode-go/vtcode/core/internal/system/toolchain"
 )
@@ -90,7 +89,7 @@ func (c *check) requireFailure(ctx context.Context, found result, who, what stri
 // command would fail.
 func (c *check) garble(ctx context.Context, suite toolchain.Suite) (sources, tests []sidecopy.File) {
 	spared := c.presentProject().Defines(suite)
-	for _, path := range shell.Analyze(suite.Command, "").Paths {
+	for _, path := range c.Dialect.Analyze(suite.Command, "").Paths {
 		spared = append(spared, c.files().fromRoot(path))
 	}
 	var mu sync.Mutex
