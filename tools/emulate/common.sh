@@ -5,7 +5,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/bin" "$scratch/home"
 
-# The scripts of TestPlatform run here, and start the other system's vtcode.
+# TestPlatform runs on this system, and starts the other system's vtcode.
 go test -c -o "$scratch/platform.test" ./binary
 
 # isolated SCRIPT runs bash code with a scratch home, an empty environment and only a

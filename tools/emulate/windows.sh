@@ -15,16 +15,17 @@ fi
 ln -s "$programs" "$scratch/programs"
 
 CGO_ENABLED=0 GOOS=windows go build -o "$scratch/vtcode.exe" ./binary
-CGO_ENABLED=0 GOOS=windows go test -c -o "$scratch/" ./core/internal/system/proc ./core/internal/tools/permit
+CGO_ENABLED=0 GOOS=windows go test -c -o "$scratch/" ./core/internal/system/{proc,overwrite} ./core/internal/tools/permit
 
 # Go needs one function that Wine 8 lacks. This library forwards it to an older one.
 printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$scratch/random.def"
 ld -m i386pep --shared -e 0 -o "$scratch/bcryptprimitives.dll" "$scratch/random.def"
 
-# Wine shows the Unix root as Z:, and puts WINEPATH before its own PATH.
+# Wine shows the Unix root as Z:, and puts WINEPATH before its own PATH. Its programs
+# find their server through TMPDIR.
 cat >"$scratch/wine-run" <<END
 #!/bin/sh
-export WINEPREFIX="$scratch/prefix" WINEDEBUG=-all WINEDLLOVERRIDES=winedbg.exe=d
+export WINEPREFIX="$scratch/prefix" TMPDIR="$scratch" WINEDEBUG=-all WINEDLLOVERRIDES="winedbg.exe,mshtml="
 export WINEPATH="Z:$scratch/programs;Z:$scratch/programs/powershell"
 [ "\$SHELL_NAME" != "Git Bash" ] || WINEPATH="\$WINEPATH;Z:$scratch/programs/Library/usr/bin"
 exec "\$@"
@@ -39,11 +40,11 @@ isolated '
 run=$scratch/wine-run
 mkdir "$scratch/prefix"
 "$run" wineserver --persistent
-WINEDLLOVERRIDES=mscoree,mshtml= WINEDEBUG=-all WINEPREFIX=$scratch/prefix wineboot --init >"$scratch/wineboot.log" 2>&1
-"$run" wine winecfg -v win10
+"$run" wine winecfg -v win10 2>"$scratch/setup.log" || { cat "$scratch/setup.log"; exit 1; }
 cp "$scratch/bcryptprimitives.dll" "$scratch/prefix/drive_c/windows/system32"
 
 SHELL_NAME="Git Bash" "$run" wine "$scratch/proc.test.exe" -test.timeout 10m
+"$run" wine "$scratch/overwrite.test.exe" -test.run OnWindows
 "$run" wine "$scratch/permit.test.exe" -test.run OnWindows
 
 export VTCODE_TEST_SYSTEM=windows
