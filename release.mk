@@ -1,4 +1,4 @@
-# Installing and packaging. tools/release does the work; see docs/install.md.
+# Installing and packaging. tools/release does the work; see docs/install.md and docs/releasing.md.
 
 PREFIX ?= $(HOME)/.local
 # Where "vtcode update" looks for releases, as owner/name.
