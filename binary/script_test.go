@@ -106,6 +106,7 @@ var enforced = sync.OnceValue(func() bool {
 //	requests N              check the number of requests, and that no reply is left over
 //	appends                 check that each request extends the one before
 //	holds PATTERN DIR       match any file below a folder
+//	unpack SAMPLE           put a stored set-up from testdata in place, and enter its workspace
 //	needs sandbox|PROGRAM   skip the script without it, or in CI fail
 //	needs node_modules      the same, and link the folder $VTCODE_TEST_NODE_MODULES here
 func TestScripts(t *testing.T) {
@@ -130,6 +131,7 @@ func scriptsIn(t *testing.T, folder string, variables []string) testscript.Param
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": model, "exits": exits, "sent": sent, "requests": requests, "appends": appends, "holds": holds, "needs": needs,
+			"unpack": unpack,
 		},
 	}
 }

@@ -112,6 +112,9 @@ func Decode(data []byte) (Entry, error) {
 	for _, d := range stored {
 		if d.name == l.Type {
 			r, err := d.decode(l.Data)
+			if err == nil {
+				r, err = withFormerFields(r, l.Data)
+			}
 			return Entry{l.Seq, l.Parent, l.Time, r}, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core/config"
+	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 )
 
 func TestRecordBelongsToOneRealPath(t *testing.T) {
@@ -44,5 +45,17 @@ func TestFromEnvTakesOnlyTwoWords(t *testing.T) {
 		if got, err := FromEnv(value); got != want || (err != nil) != (want == Unset && value != "") {
 			t.Errorf("%q gave %q, %v", value, got, err)
 		}
+	}
+}
+
+func TestARecordOfTheFirstReleaseOpens(t *testing.T) {
+	dirs, workspace := config.Dirs{State: t.TempDir()}, t.TempDir()
+	const stored = `{"version": 1, "data": {"level": "tools-policy", "approved": "9b77", "allow": ["exec_command(git tag *)"]}}`
+	if err := smallfile.Write(filepath.Join(dirs.WorkspaceState(workspace), "trust.json"), []byte(stored), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want := Record{Level: ToolsPolicy, Approved: "9b77", Allow: []string{"exec_command(git tag *)"}}
+	if got, err := Load(dirs, workspace); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

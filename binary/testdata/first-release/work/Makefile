@@ -1,0 +1,2 @@
+test:
+	@! grep bad *.cfg
