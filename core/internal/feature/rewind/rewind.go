@@ -74,9 +74,9 @@ func Preview(h *feature.Host, turn int) (changes.Preview, error) {
 // It first stops what the turns since then left running. Should that change one
 // more file as it ends, the conflict is an error like any other.
 func Now(h *feature.Host, r changes.Rewind) (restored []string, err error) {
-	done := make(chan struct{})
+	finished := make(chan context.Context, 1)
 	refused := start(h, func(ctx context.Context) {
-		defer close(done)
+		defer func() { finished <- ctx }()
 		if isPossible(h, r) {
 			err = stopRewound(ctx, h, r.Turn)
 		}
@@ -87,7 +87,9 @@ func Now(h *feature.Host, r changes.Rewind) (restored []string, err error) {
 	if refused != nil {
 		return nil, refused
 	}
-	<-done
+	// Until the work's context ends, the session is busy and would refuse another rewind.
+	ctx := <-finished
+	<-ctx.Done()
 	return restored, err
 }
 
