@@ -19,10 +19,23 @@ func TestARuleLetsOutOnlyTheCommandsThatItNames(t *testing.T) {
 func TestLeavingSuggestsAPrefixButNeverAnInterpreter(t *testing.T) {
 	for command, grants := range map[string][]string{
 		"git push -u origin x": {"escalate(git push *)"}, "docker compose up | tail -3": {"escalate(docker *)"},
-		"python x.py": nil, "sh -c 'git push'": nil, "git config a b": nil, "git push && curl x": nil,
+		"docker ps; docker top x": {"escalate(docker *)"},
+		"python x.py":             nil, "sh -c 'git push'": nil, "git config a b": nil, "git push && curl x": nil,
 	} {
 		if got := with(t).Decide(escalated(command)); got.Action != ask || !slices.Equal(got.Grants, grants) {
 			t.Errorf("%s: %+v", command, got)
 		}
 	}
+}
+
+func TestOnlyHeadAndTailLeaveWithoutARule(t *testing.T) {
+	p := with(t, allowing("escalate(git push *)"))
+	want(t, p, pass, escalated("git push | head -3"))
+	want(t, p, ask, escalated("git push | sh"), escalated("git push; A=1"), escalated("git push && make x"))
+}
+
+func TestARuleLetsOtherProgramsThanGitOutInAnyFolder(t *testing.T) {
+	nested := escalated("docker ps")
+	nested.Effect.Dir = ws.Abs("sub")
+	want(t, with(t, allowing("escalate(docker *)")), pass, nested)
 }

@@ -66,3 +66,23 @@ func TestAnUnattendedRunIsToldTheRuleThatItNeeds(t *testing.T) {
 		want(t, with(t, unattended, allowing(rule)), pass, call)
 	}
 }
+
+func TestASearchNeedsItsOwnRuleOrLeaveToUseTheWeb(t *testing.T) {
+	search := calling("web_search", event.Effect{Class: event.Inspection, Host: "a.test", Search: true})
+	if v := with(t, allowing("web_fetch(a.test)")).Decide(search); v.Action != ask || !slices.Equal(v.Grants, []string{"web_search"}) {
+		t.Errorf("got %+v", v)
+	}
+	want(t, with(t, allowing("web_search")), pass, search)
+	want(t, with(t, auto, network), pass, search)
+	want(t, with(t, auto, network, untrust), ask, search, fetches("a.test"))
+}
+
+func TestARuleWithoutAHostAllowsEveryPublicOne(t *testing.T) {
+	want(t, with(t, allowing("web_fetch")), pass, fetches("a.test"))
+}
+
+func TestAHostThatNoRuleCouldNameIsNotOffered(t *testing.T) {
+	if v := with(t).Decide(fetches("bücher.test")); v.Action != ask || v.Grants != nil {
+		t.Errorf("got %+v", v)
+	}
+}

@@ -113,3 +113,33 @@ func TestTypingIsJudgedAsTheCommandThatItFeeds(t *testing.T) {
 		t.Errorf("an ended command is remembered: %v", p.memory.sessions)
 	}
 }
+
+func TestWithdrawnApprovalsAreAskedForAgain(t *testing.T) {
+	p, calls := with(t, untrust), []policy.BeforeCall{sh("make x"), sh("rm x"), edits("a")}
+	for _, call := range calls {
+		answer(t, p, call, event.AllowSession)
+	}
+	p.Observe(event.ApprovalsWithdrawn{})
+	want(t, p, ask, calls...)
+}
+
+func TestApprovingAProtectedFileLeavesOrdinaryEditsAsTheyWere(t *testing.T) {
+	p := with(t, untrust)
+	answer(t, p, edits("vtcode.toml"), event.AllowSession)
+	want(t, p, ask, edits("a"))
+	answer(t, p, edits("a"), event.AllowSession)
+	answer(t, p, edits(".git/config"), event.AllowSession)
+	want(t, p, pass, edits("b"))
+}
+
+func TestWaitingOnACommandDoesNotChangeWhatTypingFeeds(t *testing.T) {
+	p := with(t)
+	start(p, escalated("python"))
+	start(p, calling("write_stdin", event.Effect{Command: "python", Session: "1"}))
+	want(t, p, ask, types("1\n"))
+}
+
+func TestTypingIntoAnUnknownCommandAsksWhereNoSandboxHoldsIt(t *testing.T) {
+	want(t, with(t), pass, types("y\n"))
+	want(t, with(t, unenforced, auto), ask, types("y\n"))
+}

@@ -145,11 +145,11 @@ func TestOnlyAPathRuleReachesOutsideOrIntoDotenv(t *testing.T) {
 func TestWithNoSandboxInspectionsOfCredentialsAndStrangeRepositoriesAsk(t *testing.T) {
 	risky := []policy.BeforeCall{
 		sh("cat ~/.ssh/id"), sh("cd .. && cat .ssh/id"), sh("cat ~/.ss?/id"), sh("grep -r KEY ~"),
-		sh("git -C ../other status"), sh("cd /tmp && git diff"), sh("env --chdir=.. git log"),
+		sh("git -C ../other status"), sh("cd /tmp && git diff"), sh("env --chdir=.. git log"), sh("git -C $DIR log"),
 	}
 	want(t, with(t, off, allowing("exec_command(cat *)")), ask, risky...)
 	want(t, with(t), pass, risky...)
-	want(t, with(t, off), pass, sh("ls ~"), sh("grep -r x src/*.go"), sh("cd sub && git log"))
+	want(t, with(t, off), pass, sh("ls ~"), sh("ls /nowhere/lib/*"), sh("grep -r x src/*.go"), sh("cd sub && git log"))
 }
 
 func TestCommandRulesJudgeEachPart(t *testing.T) {
@@ -187,7 +187,7 @@ func TestPathRulesCoverToolsAndCommandsAlike(t *testing.T) {
 	want(t, p, ask, reads("/srv/a"), sh("ls /srv"), edits("a/docs/b"))
 	want(t, p, pass, reads("secrets2"), reads("gen/a.go"), edits("gen/a/b.txt"), sh("echo a.pem"))
 
-	for path, hidden := range map[string]bool{"secrets/a": true, "a.pem": true, "/srv/a": true, "../.ssh/id": true, ".env": true, "a.go": false} {
+	for path, hidden := range map[string]bool{"secrets/a": true, "a.pem": true, "/srv/a": true, "../.ssh/id": true, ".env": true, "/proc/1": true, "a.go": false} {
 		if p.Hides(ws.Abs(path)) != hidden {
 			t.Errorf("Hides(%s) = %v", path, !hidden)
 		}
