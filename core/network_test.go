@@ -101,3 +101,22 @@ func TestAnUnattendedRunNamesWhatItRefusedAndOffersNoEscalation(t *testing.T) {
 		t.Errorf("the notes are %+v", notes)
 	}
 }
+
+func TestAServerThatStartsLateIsAnnouncedOnce(t *testing.T) {
+	testenv.Program(t, "perl")
+	const server = `until [ -e start ]; do sleep 0.05; done; perl -MIO::Socket::INET -e '$s = IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1"); sleep 600'`
+	b := newBench(t, started(server), agenttest.Say("Started.")).attended().behindAProxy().set(gateOff)
+	b.say("go")
+	b.write("start", "")
+	isAnnouncement := func(n event.Note) bool {
+		return strings.HasPrefix(n.Text, "A command is listening at http://localhost:")
+	}
+	await(b, isAnnouncement)
+	if result := b.resultOf(call("write_stdin", "session_id", "1", "yield_time_ms", "1")); !strings.Contains(result, "which the user can open at localhost:") {
+		t.Errorf("the model was sent %q", result)
+	}
+	_, records := b.close()
+	if notes := slices.DeleteFunc(only[event.Note](records), func(n event.Note) bool { return !isAnnouncement(n) }); len(notes) != 1 {
+		t.Errorf("the announcements are %+v", notes)
+	}
+}

@@ -2,6 +2,8 @@ package network
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -12,6 +14,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/setup"
 	"github.com/vtcode-go/vtcode/core/runloop"
+	"github.com/vtcode-go/vtcode/core/sandbox"
 )
 
 func attendedGate(t *testing.T) *Gate {
@@ -47,7 +50,7 @@ func TestHostsThatArriveTogetherAreOneQuestion(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := attendedGate(t)
 		var connections sync.WaitGroup
-		connect := func(host string, port uint16, want bool) {
+		expect := func(host string, port uint16, want bool) {
 			connections.Go(func() {
 				if got := g.Ask(t.Context(), host, port, ""); got != want {
 					t.Errorf("%s got %t", host, got)
@@ -55,12 +58,12 @@ func TestHostsThatArriveTogetherAreOneQuestion(t *testing.T) {
 			})
 			synctest.Wait()
 		}
-		connect("a.test", 443, true)
-		connect("b.test", 443, true)
-		connect("a.test", 80, true)
+		expect("a.test", 443, true)
+		expect("b.test", 443, true)
+		expect("a.test", 80, true)
 		open(t, g, "a.test b.test")
-		connect("b.test", 443, true)
-		connect("localhost", 5432, false)
+		expect("b.test", 443, true)
+		expect("localhost", 5432, false)
 		if time.Sleep(time.Hour); !g.Holding() {
 			t.Error("nothing is held")
 		}
@@ -85,6 +88,9 @@ func TestAQuestionOutlastsARetryButNotItsCommand(t *testing.T) {
 		}
 		try()
 		first := open(t, g, "a.test")
+		if g.Holding() {
+			t.Error("a connection that has gone is held")
+		}
 		if try(); open(t, g, "a.test").ID != first.ID {
 			t.Error("the retry was a new question")
 		}
@@ -93,4 +99,97 @@ func TestAQuestionOutlastsARetryButNotItsCommand(t *testing.T) {
 			t.Errorf("the question is still open, or counts as denied: %v", g.denied)
 		}
 	})
+}
+
+// connect has a connection wait for its answer, which it then sends.
+func connect(t *testing.T, g *Gate, host, via string) <-chan bool {
+	allowed := make(chan bool, 1)
+	go func() { allowed <- g.Ask(t.Context(), host, 443, via) }()
+	synctest.Wait()
+	return allowed
+}
+
+func TestAllowOnceLastsUntilACommandStartsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := attendedGate(t)
+		during := func(effect event.Effect, work func()) {
+			g.aroundCall(t.Context(), event.Call{}, effect, func() event.Result { work(); return event.Result{} })
+		}
+		expect := func(want bool) func() {
+			return func() {
+				if g.Allows("a.test", 443) != want {
+					t.Errorf("the host is allowed: %t", !want)
+				}
+			}
+		}
+		command := event.Effect{Command: "curl"}
+		during(command, func() {
+			allowed := connect(t, g, "a.test", "")
+			answer(t, g, "a.test", allowOnce)
+			<-allowed
+			during(command, expect(true))
+		})
+		during(event.Effect{Command: "curl", Session: "1"}, expect(true))
+		during(event.Effect{}, expect(true))
+		during(command, expect(false))
+	})
+}
+
+func TestAnAnsweredHostIsNotAskedAboutAgain(t *testing.T) {
+	for label, want := range map[string]bool{allowSession: true, deny: false} {
+		synctest.Test(t, func(t *testing.T) {
+			g := attendedGate(t)
+			first := connect(t, g, "a.test", "")
+			answer(t, g, "a.test", label)
+			if <-first != want || g.Ask(t.Context(), "a.test", 443, "") != want {
+				t.Errorf("%s did not hold", label)
+			}
+		})
+	}
+}
+
+func TestAQuestionSaysWhatIsPrivate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := attendedGate(t)
+		connect(t, g, "a.test", "")
+		connect(t, g, "localhost", "")
+		connect(t, g, "10.0.0.1", "")
+		connect(t, g, "10.0.0.2", "b.test")
+		q := open(t, g, "a.test localhost:443 10.0.0.1:443 10.0.0.2:443").Questions[0]
+		const want = "a.test, localhost:443 (a server of yours, outside the sandbox), 10.0.0.1:443 (a private address), 10.0.0.2:443 (the private address of b.test)."
+		if q.Header != "Connect to a.test and 3 more" || !strings.Contains(q.Text, want) {
+			t.Errorf("got %+v", q)
+		}
+	})
+}
+
+func TestAQuestionHasABoundedNumberOfHosts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := attendedGate(t)
+		var names []string
+		for i := range maxHosts + 1 {
+			names = append(names, fmt.Sprintf("h%d.test", i))
+			connect(t, g, names[i], "")
+		}
+		answer(t, g, strings.Join(names[:maxHosts], " "), deny)
+		if q := open(t, g, names[maxHosts]).Questions[0]; q.Header != "Connect to "+names[maxHosts] {
+			t.Errorf("got %+v", q)
+		}
+	})
+}
+
+func TestOnlyAnswersToItsOwnQuestionsAllowAHost(t *testing.T) {
+	g := attendedGate(t)
+	g.Observe(event.QuestionAnswered{Rule: "other", Answers: map[string]event.Choice{"a.test": {Selected: allowSession}}})
+	if g.Allows("a.test", 443) {
+		t.Error("the host is allowed")
+	}
+}
+
+func TestAnAnnouncementSaysWhenThePortIsAnother(t *testing.T) {
+	for port, want := range map[uint16]string{80: "localhost:8080 (its own port, 80, is taken here)", 8080: "localhost:8080"} {
+		if got := announcement(sandbox.Server{Port: port, Address: "localhost:8080"}); !strings.HasSuffix(got, want) {
+			t.Errorf("got %q", got)
+		}
+	}
 }

@@ -35,7 +35,7 @@ func TestABadPatternNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"https://example.test": "no scheme", "10.0.0.0/8": "no scheme", "example.test:http": "port", "example.test:0": "port", "a:70000": "port",
 		"": "name", "a b": "name", "a,b": "name", "a..b": "name", "bücher.test": "ASCII", "\u212aelvin.test": "ASCII", "a\x1b[2J": "name", "--flag": "name",
-		"2130706433": "in full", "0x7f.1": "in full", "010.0.0.1": "in full", strings.Repeat("a", 300): "name",
+		"2130706433": "in full", "0x7f.1": "in full", "0x7f000001": "in full", "fe80::1%eth0": "name", "010.0.0.1": "in full", strings.Repeat("a", 300): "name",
 	} {
 		if _, err := ParsePattern(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q gave %v, want %q in it", text, err, want)
