@@ -103,7 +103,7 @@ func (t *Tracker) lostHistory(ctx context.Context, gitFolder string, files []*re
 			}
 		case strings.HasPrefix(name, "refs/") && r.want.hasContent():
 			before[name] = strings.TrimSpace(string(r.content))
-		case strings.HasPrefix(name, "refs/") && r.now.state().hasContent() && before[name] == "":
+		case strings.HasPrefix(name, "refs/") && before[name] == "":
 			// The ref may have been packed then, in a file that has not changed.
 			_, packed := look(join(gitFolder, "packed-refs"))
 			if id := parseRefs(packed)[name]; id != "" {

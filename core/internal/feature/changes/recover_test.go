@@ -59,20 +59,26 @@ func TestARecoveryThatFailsKeepsEveryCopyForTheNext(t *testing.T) {
 // The sample is what the first release stored for a session of three turns. Its second
 // turn was reverted, and it was killed during "rm c.txt; echo four >a.txt".
 func TestAStoreOfFormat1StillRestores(t *testing.T) {
+	t.Run("with its own copy", func(t *testing.T) { restoreFormat1(t, `"at":22`) })
+	t.Run("with Git's copy", func(t *testing.T) { restoreFormat1(t, `"lent":true`) })
+}
+
+// restoreFormat1 has the journal give another place for the copy of c.txt.
+func restoreFormat1(t *testing.T, place string) {
 	const session = "20270102-183638-iwakkit3"
 	root := testtree.Tree{
 		"work/.gitignore": "*.log\n", "work/mine.log": "mine\n", "work/a.txt": "four\n", "work/new.txt": "new\n",
 	}.Make(t)
 	sample := testtree.Read(t, "testdata/format-1")
 	for name, text := range sample {
-		sample[name] = strings.ReplaceAll(text, "/sample/work", root.Abs("work"))
+		sample[name] = strings.NewReplacer("/sample/work", root.Abs("work"), `"at":22`, place).Replace(text)
 	}
 	sample.Write(t, root)
 	log, _, err := store.Folder(root.Abs("sessions")).Open(session)
 	testtree.Must(t, err)
 	t.Cleanup(func() { testtree.Must(t, log.Close()) })
 	f := openFixture(t, tool.Workspace(root.Abs("work")), Store(root.Abs("snapshots")), session, log)
-	f.sh("chmod 644 * .gitignore; git init -q")
+	f.sh("chmod 644 * .gitignore; git init -q; echo sea | git hash-object -w --stdin")
 	f.Recover(t.Context())
 
 	const show = "for f in * d/*; do [ ! -f $f ] || echo $f $(cat $f); done"

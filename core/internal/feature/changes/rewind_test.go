@@ -359,3 +359,36 @@ func TestHistoryThatNoSnapshotNeedsIsDropped(t *testing.T) {
 		t.Error("the history stays")
 	}
 }
+
+func TestAKeptConflictStaysWhileTheRestIsRestored(t *testing.T) {
+	f := newFixture(t, "echo 1 >a; echo 1 >b")
+	f.command("echo 2 >a; echo 2 >b")
+	f.sh("echo mine >a")
+	r := Rewind{Turn: 1, Files: true, Keep: []string{"a"}}
+	restored, err := f.Rewind(t.Context(), r)
+	f.must(err)
+	f.expect(fmt.Sprint(restored, r.Settles("a"), r.Settles("b")), "[b] true false")
+	f.expect(f.sh("cat a b"), "mine\n1\n")
+}
+
+func TestAnIncompleteRestoreStillRewindsTheConversation(t *testing.T) {
+	f := newFixture(t, "echo 1 >a")
+	f.command("dd if=/dev/zero of=a bs=1 count=1 seek=70000000 2>/dev/null")
+	f.expect(fmt.Sprint(f.preview(1).Lost), "[a]")
+	if _, err := f.Rewind(t.Context(), Rewind{Turn: 1, Files: true, Conversation: true}); !errors.Is(err, ErrIncomplete) {
+		t.Error(err)
+	}
+	f.expect(fmt.Sprint(Read(f.Config.Log.Since(0), f.Store).Checkpoints[0].Rewound), "true")
+}
+
+func TestOnlyLostBranchesAndTagsBringHistoryBack(t *testing.T) {
+	for script, want := range map[string]bool{
+		"git tag -d v1": true, "git update-ref -d refs/remotes/o/main": false, "echo 6 >a; git stash -q": false, "git branch -q d/new": false,
+	} {
+		f := newFixture(t, branches+"; git update-ref refs/remotes/o/main HEAD; git pack-refs --all")
+		f.command(script)
+		if changes := spell(f.preview(1).Changes); slices.Contains(changes, "update .git") != want {
+			t.Errorf("%s: %v", script, changes)
+		}
+	}
+}

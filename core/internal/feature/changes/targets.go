@@ -34,9 +34,6 @@ type deletion struct {
 
 // deletionsOf returns what a command that starts in dir deletes in plain sight.
 func deletionsOf(command, dir string) (deletions []deletion) {
-	if command == "" {
-		return nil
-	}
 	for _, part := range shell.Analyze(command, "").Parts {
 		if part.Dir == "" && strings.Contains(command, "cd ") {
 			continue

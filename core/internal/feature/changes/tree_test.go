@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 	"github.com/vtcode-go/vtcode/core/tool"
 )
@@ -34,6 +35,10 @@ func TestCommandIsJudgedByWhatReallyChanged(t *testing.T) {
 		{"tracked dependencies", "mkdir node_modules; echo 1 >node_modules/a; " + commit, "echo 2 >node_modules/a; echo >node_modules/new", "update node_modules/a"},
 		{"tracked beats ignored", "mkdir d; echo 1 >d/a; " + commit + "; echo d >.gitignore", "cd d; echo 2 >a; echo >new", "update d/a"},
 		{"newly tracked", "echo b >.gitignore; " + commit, "echo >b; git add -f b", "add b"},
+		{"newly tracked beside an ignored file", "echo '*.x' >.gitignore; echo >a.x; " + commit, "echo >b.x; git add -f b.x", "add b.x"},
+		{"untracked in the same breath", "echo 1 >a; " + commit + "; echo a >.gitignore", "git rm -q --cached a; echo 2 >a", "update a"},
+		{"a split index", "echo 1 >a; " + commit + "; git update-index --split-index; echo a >.gitignore", "echo 2 >a", "update a"},
+		{"special modes", "echo 1 >a", "chmod u+s a", "update a"},
 		{"nested repository", "mkdir n; (cd n; echo 1 >a; " + commit + "); git init -q e", "echo 2 >n/a; echo >e/b", "add e/b, update n/a"},
 		{"links", "echo >a; ln -s a l", "rm l; ln -s b l; ln -s / root", "update l, add root"},
 		{"hard links", "mkdir d e; echo 1 >d/a; echo 1 >d/b; ln d/a e/a", "echo 2 >e/a; ln d/b e/b; echo 2 >e/b", "update d/a, update d/b, update e/a, add e/b"},
@@ -220,4 +225,39 @@ func TestVersionsAndOriginals(t *testing.T) {
 		f.expect(fmt.Sprint(f.Store.Sessions()), "[]")
 		f.expect(fmt.Sprint(originals(1)), "[update a ? delete b ? update back ? add z.log]")
 	})
+}
+
+func TestWhatTheUserStopsIgnoringIsWatchedAndCopied(t *testing.T) {
+	for _, script := range []string{"git add -f out/a big", "rm .gitignore"} {
+		eachWay(t, "printf 'out\\nbig\\n' >.gitignore; mkdir out; echo 1 >out/a; touch out/b out/c; seq 100 >big; "+commit, func(f *fixture) {
+			f.tree.limits.ignoredEntries, f.tree.limits.ignoredBytes = 2, 10
+			f.command("true")
+			f.sh(script)
+			before := f.dump()
+			f.expect(f.check("echo 2 >out/a; echo 2 >big"), "update big, update out/a")
+			f.must(f.force(1))
+			f.is(before)
+		})
+	}
+}
+
+func TestAnEditComesAfterWhatTheUserPutInAFilesPlace(t *testing.T) {
+	f := newFixture(t, "echo >d")
+	start, err := f.Confirm(t.Context())
+	f.must(err)
+	f.sh("rm d; mkdir d; echo 1 >d/a")
+	f.write("d/a", "2")
+	f.expect(fmt.Sprint(spell(f.Between(start, f.Version(t.Context())))), "[delete d add d/a]")
+}
+
+func TestAWorkspaceInsideALargeRepositoryBorrowsOnlyItsOwnFiles(t *testing.T) {
+	outer := newFixture(t, "mkdir sub; echo outer >a; echo inner >sub/a; "+commit)
+	f := openFixture(t, tool.Workspace(outer.Workspace.Abs("sub")), outer.Store, "inner", store.Memory())
+	f.limit(asLarge)
+	f.turn()
+	f.command("true")
+	f.expect(f.sh("cat "+f.folder.dir+"/pack-* 2>/dev/null || true"), "")
+	f.command("rm a")
+	f.revert(1)
+	f.expect(f.sh("cat a"), "inner\n")
 }
