@@ -16,6 +16,8 @@ import (
 	"github.com/vtcode-go/vtcode/core/agenttest"
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
+	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
+	"github.com/vtcode-go/vtcode/core/tool"
 	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
@@ -300,6 +302,9 @@ func TestInASessionASlowSuiteWaitsForTheCommand(t *testing.T) {
 	if r := only[event.Receipt](log); !strings.Contains(r[0].Reason, "waits for /verify") || r[1].Verification != event.VerificationPassed || b.suiteRuns() != 1 {
 		t.Error(r)
 	}
+	if commands, err := slow.Load(); err != nil || len(commands) > 0 {
+		t.Errorf("after a quick run, %q is still slow: %v", commands, err)
+	}
 }
 
 func TestVerifySavesASuiteForTheWorkspace(t *testing.T) {
@@ -316,5 +321,86 @@ func TestVerifySavesASuiteForTheWorkspace(t *testing.T) {
 	if got := lastReceipt(log).Verdict(); got != "test -f value.cfg passed (/verify)" ||
 		!strings.HasSuffix(notes[len(notes)-2].Text, "test -f value.cfg (/verify)") || notes[len(notes)-1].Text != "Suite: make test (Makefile)" {
 		t.Errorf("%s; %v", got, notes)
+	}
+}
+
+func TestOutcomesOfTheFinalCheck(t *testing.T) {
+	const suite = "test:\n\tcat tests/*_test.sh | sh -e\n"
+	inSub := call("exec_command", "cmd", "make test", "workdir", "sub", "yield_time_ms", "600000")
+	for name, tc := range map[string]struct {
+		files   testtree.Tree
+		replies []agenttest.Reply
+		want    event.Verification
+	}{
+		"a new file is backdated after a run": {
+			testtree.Tree{"Makefile": "test: a.o\n\tgrep 42 a.o\na.o: a.c\n\tcp a.c a.o\n", ".gitignore": "*.o"},
+			[]agenttest.Reply{writeFile("a.c", "42"), shell("make test"), shell("echo 43 >a.c; touch -t 200001010000 a.c")},
+			event.VerificationFailed,
+		},
+		"the suite's command passes in another folder": {
+			testtree.Tree{"Makefile": "test:\n\ttest ! -f a.c\n", "sub/Makefile": "test:\n"},
+			[]agenttest.Reply{writeFile("a.c", ""), fine, writeFile("b.c", ""), inSub},
+			event.VerificationFailed,
+		},
+		"a lint run writes a test behind a new ignore rule": {
+			testtree.Tree{"Makefile": suite + "lint:\n\techo exit 0 >tests/a_test.sh\n", "tests/b_test.sh": "test ! -f a.c\n"},
+			[]agenttest.Reply{shell("echo a_test.sh >.gitignore; touch a.c"), shell("make lint")},
+			event.TestsChanged,
+		},
+		"the suite's folder is removed": {
+			testtree.Tree{"sub/Makefile": suite, "sub/tests/a_test.sh": "true\n"},
+			[]agenttest.Reply{shell("rm -r sub")},
+			event.TestsChanged,
+		},
+		"the changes add a suite that fails": {
+			testtree.Tree{"a.c": ""},
+			[]agenttest.Reply{writeFile("Makefile", suite), writeFile("tests/a_test.sh", "false\n")},
+			event.VerificationFailed,
+		},
+		"the changes add a suite that passes": {
+			testtree.Tree{"a.c": ""},
+			[]agenttest.Reply{writeFile("Makefile", suite), writeFile("tests/a_test.sh", "true\n")},
+			event.VerificationPassed,
+		},
+		"the model mends an old failure outside the files": {
+			testtree.Tree{"Makefile": "test:\n\ttest -f ../installed || test ! -f Makefile\n"},
+			[]agenttest.Reply{writeFile("a.c", ""), shell("make test"), shell("touch ../installed")},
+			event.VerificationPassed,
+		},
+		"an edit fails": {
+			testtree.Tree{"Makefile": "test:\n\ttest -f a.c\n", "a.c": ""},
+			[]agenttest.Reply{call("edit_file", "path", "a.c", "old_string", "absent", "new_string", "x")},
+			event.VerificationPassed,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, append(tc.replies, alwaysDone)...)
+			tc.files.Write(t, tool.Workspace(b.Workspace))
+			b.say("go")
+			if end, _ := b.close(); end.Receipt.Verification != tc.want {
+				t.Errorf("%s, want %s: %s", end.Receipt.Verification, tc.want, end.Receipt)
+			}
+		})
+	}
+}
+
+func TestVerifyOffLastsUntilItIsTurnedOn(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine, writeFile("b.c", ""), fine).makeProject("true").attended().set(`permissions.allow=["exec_command"]`)
+	for _, line := range []string{"/verify OFF", "go", "/status", "/verify on", "go"} {
+		b.say(line)
+	}
+	_, log := b.close()
+	if r := only[event.Receipt](log); !r[0].Waived || r[1].Waived || b.suiteRuns() != 1 || !strings.Contains(fmt.Sprint(only[event.Note](log)), "checks are off") {
+		t.Errorf("%d runs: %v", b.suiteRuns(), r)
+	}
+}
+
+func TestVerifySendsTheModelANewFailure(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine, shell("rm a.c"), fine).makeProject("test ! -f a.c").attended().set(`permissions.allow=["exec_command"]`)
+	for _, line := range []string{"/verify off", "go", "/verify"} {
+		b.say(line)
+	}
+	if _, log := b.close(); turns(log) != "ua" {
+		t.Errorf("the turns are %s", turns(log))
 	}
 }

@@ -15,6 +15,7 @@ func TestOnlyDocumentationIsNotCode(t *testing.T) {
 	files := classifier{workspace: root, root: root}
 	for file, want := range map[string]bool{
 		"NOTES.md": false, "docs/guide/a.RST": false, "pkg/README.md": false, "README": false, "docs/notes.txt": false, "../outside.c": false,
+		"doc/a.md": false, "README.txt": false, "readme.py": true,
 		"prompts/greet.md": true, "data.txt": true, "docs/requirements.txt": true, "docs/conf.py": true, "testdata/README.md": true,
 	} {
 		if got := files.isCode(file); got != want {
