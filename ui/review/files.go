@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/ui/diff"
@@ -11,36 +12,69 @@ import (
 	"github.com/vtcode-go/vtcode/ui/theme"
 )
 
-// A fileList is the part of the list of files that was last drawn.
-type fileList struct {
-	strip        *pager.Strip
-	first, shown int
+// fileRows are rows as they were last drawn, and the file that a click on each opens.
+type fileRows struct {
+	strip *pager.Strip
+	files []int
 }
 
-func (l fileList) fileAt(x, y int) (file int, ok bool) {
-	if l.strip == nil || !l.strip.InRect(x, y) {
+func (r *fileRows) add(file int, rows ...styled.Line) {
+	r.strip.Add(rows...)
+	r.files = append(r.files, slices.Repeat([]int{file}, len(rows))...)
+}
+
+func (r *fileRows) fileAt(x, y int) (file int, ok bool) {
+	if r.strip == nil || !r.strip.InRect(x, y) {
 		return 0, false
 	}
-	_, top, _, _ := l.strip.GetRect()
-	return l.first + y - top, y-top < l.shown
+	if _, top, _, _ := r.strip.GetRect(); y-top < len(r.files) {
+		return r.files[y-top], true
+	}
+	return 0, false
 }
 
 // layOutFiles fills height rows with the files around the open one, each followed by edge.
 func (s *Screen) layOutFiles(width, height int, edge styled.Line) *pager.Strip {
-	l := &s.list
-	l.shown = min(height, len(s.changes))
-	l.first = max(min(l.first, s.file-1, len(s.changes)-l.shown), min(s.file+2, len(s.changes))-l.shown, 0)
-	l.first = min(l.first, s.file)
-	l.strip = pager.NewStrip(s.theme)
+	shown := min(height, len(s.changes))
+	first := max(min(s.firstListed, s.file-1, len(s.changes)-shown), min(s.file+2, len(s.changes))-shown, 0)
+	s.firstListed = min(first, s.file)
+	s.list = fileRows{strip: pager.NewStrip(s.theme)}
 	width -= edge.Width()
-	for y := range height {
-		var row styled.Line
-		if y < l.shown {
-			row = s.fileRow(l.first+y, width-1)
-		}
-		l.strip.Add(styled.Join(row.Pad(width, theme.Plain), edge))
+	for i := s.firstListed; i < s.firstListed+shown; i++ {
+		s.list.add(i, styled.Join(s.fileRow(i, width-1).Pad(width, theme.Plain), edge))
 	}
-	return l.strip
+	for range height - shown {
+		s.list.strip.Add(styled.Join(styled.Spaces(width), edge))
+	}
+	return s.list.strip
+}
+
+// layOutFollowing fills the rows that a short diff leaves with the files after it.
+func (s *Screen) layOutFollowing(width, height int) *pager.Strip {
+	s.following = fileRows{strip: pager.NewStrip(s.theme)}
+	room := func() int { return height - len(s.following.files) }
+	for i := s.file + 1; i < len(s.changes) && room() > 2; i++ {
+		change := s.changes[i]
+		s.following.add(i, nil, styled.Rule(styled.Text(displayName(change), theme.Bold).TruncateStart(width-4), width))
+		// Hunks' headers take no row, so twice the lines are enough to fill the room.
+		for _, block := range s.format.Blocks(change.Path, firstLines(change.Diff, 2*room())) {
+			if room() > 0 {
+				s.following.add(i, block.Rows(width)...)
+			}
+		}
+	}
+	return s.following.strip
+}
+
+func firstLines(text string, n int) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		if n--; n < 0 {
+			break
+		}
+		end += len(line)
+	}
+	return text[:end]
 }
 
 func (s *Screen) fileRow(i, width int) styled.Line {
@@ -70,13 +104,16 @@ func status(change event.FileChange) styled.Line {
 	return styled.Text("M", theme.Warning)
 }
 
+func displayName(change event.FileChange) string {
+	if change.From != "" {
+		return change.From + " → " + change.Path
+	}
+	return change.Path
+}
+
 // fileTitle names the open file, and says where the cursor is.
 func (s *Screen) fileTitle(width int) styled.Line {
-	change := s.change()
-	name := change.Path
-	if change.From != "" {
-		name = change.From + " → " + name
-	}
+	name := displayName(s.change())
 	where := fmt.Sprintf(" · file %d/%d", s.file+1, len(s.changes))
 	if s.hunkStart(0) >= 0 {
 		where += fmt.Sprintf(" · hunk %d/%d", s.hunk()+1, s.lastHunk()+1)

@@ -109,6 +109,8 @@ func (s *Screen) Click(x, y int) {
 	}
 	if file, ok := s.list.fileAt(x, y); ok {
 		s.open(file)
+	} else if file, ok := s.following.fileAt(x, y); ok {
+		s.open(file)
 	} else if s.Body.InRect(x, y) {
 		s.moveTo(s.Body.BlockAt(y))
 		s.moved = false

@@ -46,7 +46,7 @@ func (s *Screen) Layout(width, height int, notice ...styled.Line) tview.Primitiv
 	screen := pager.NewStack()
 	screen.Strip(pager.NewStrip(s.theme, s.title(width)))
 	if len(s.changes) == 0 {
-		s.list = fileList{}
+		s.list, s.following = fileRows{}, fileRows{}
 		screen.Rest(pager.NewView(append(pager.Blocks{pager.Row(nil)}, pager.Indented(theme.Muted, s.empty)...), s.theme))
 	} else {
 		screen.Rest(s.middle(width, max(height-1-len(foot.Rows), 0)))
@@ -55,7 +55,7 @@ func (s *Screen) Layout(width, height int, notice ...styled.Line) tview.Primitiv
 	return screen
 }
 
-// middle returns the list of files and the open one's diff.
+// middle returns the list of files, the open one's diff and what fits of those after it.
 func (s *Screen) middle(width, height int) tview.Primitive {
 	whole, file := tview.NewFlex(), pager.NewStack()
 	if width >= wideScreen {
@@ -68,10 +68,13 @@ func (s *Screen) middle(width, height int) tview.Primitive {
 		height -= rows
 	}
 	file.Strip(pager.NewStrip(s.theme, s.fileTitle(width)))
-	file.Rest(s.Body)
+	height = max(height-1, 0)
+	used := s.Body.Height(width, height)
+	file.Fixed(s.Body, used)
+	file.Rest(s.layOutFollowing(width, height-used))
 
 	s.width = width
-	s.Body.SetRect(0, 0, width, max(height-1, 0))
+	s.Body.SetRect(0, 0, width, used)
 	if s.moved && len(s.lines) > 0 {
 		s.Body.Keep(s.cursor, scrollMargin)
 	}

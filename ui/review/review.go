@@ -28,8 +28,9 @@ type Actions struct {
 	Close func()
 }
 
-// A Screen shows one file's diff at a time, so its cost does not grow with the
-// number of files. It keeps the user's comments until they are sent.
+// A Screen has one file open at a time, and lays out only what is in sight, so its
+// cost does not grow with the number of files.
+// It keeps the user's comments until they are sent.
 type Screen struct {
 	Actions
 	// Body shows the open file.
@@ -44,7 +45,9 @@ type Screen struct {
 	// empty is what to say in place of changes.
 	empty string
 	file  int
-	list  fileList
+	// firstListed is the file at the top of the list.
+	firstListed     int
+	list, following fileRows
 
 	lines  []diff.Line // of the open file
 	blocks pager.Blocks

@@ -160,6 +160,13 @@ func TestClickOpensAFileInEitherLayout(t *testing.T) {
 	}
 }
 
+func TestFilesThatFollowAShortDiffFillTheScreen(t *testing.T) {
+	r := newReviewer(t, sample())
+	r.sees("cart.go · file 1/3", "It is a binary file.", "─ new.go ─", "3 + line")
+	r.Click(5, 19)
+	r.sees("new.go · file 3/3")
+}
+
 func TestNoSizeOfWindowBreaksTheScreen(t *testing.T) {
 	r := newReviewer(t, sample())
 	for _, size := range [][2]int{{0, 0}, {1, 1}, {3, 30}, {120, 2}, {40, 12}} {
