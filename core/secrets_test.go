@@ -81,3 +81,16 @@ func TestATokenIsMaskedWhereverTheUserTypesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandCannotWriteTheMarkerOverASecret(t *testing.T) {
+	b := newBench(t,
+		shell("cat >.env <<'END'\nDB_PASSWORD=[redacted key]\nPORT=1\nEND"),
+		shell("echo PORT=2 >>.env"),
+		agenttest.Say("done"),
+	)
+	b.write(".env", "DB_PASSWORD=root-secret-1\n")
+	b.say("add the port")
+	if got := b.read(".env"); got != "DB_PASSWORD=root-secret-1\nPORT=2\n" {
+		t.Errorf(".env holds %q", got)
+	}
+}

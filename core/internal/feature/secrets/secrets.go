@@ -11,7 +11,9 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
+	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 	"github.com/vtcode-go/vtcode/core/internal/system/secret"
+	"github.com/vtcode-go/vtcode/core/policy"
 )
 
 // A collection is what a session and its subagents have found.
@@ -33,6 +35,7 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 	m := &masker{collection: c, host: h}
 	h.Screen = m.screen
 	return feature.Feature{
+		Policies: []policy.Policy{feature.JudgeCalls(refuseMarker)},
 		BeforeTurn: func(ctx context.Context, opening []event.Record) []event.Record {
 			m.add(c.finder.Read(ctx, ""))
 			return opening
@@ -46,6 +49,15 @@ func Feature(h *feature.Host) (feature.Feature, error) {
 		AroundCall: m.aroundCall,
 		Service:    c,
 	}, nil
+}
+
+// refuseMarker stops a command that takes the marker for the secret, as one that
+// writes a .env file back from what the model has read would destroy the secret.
+func refuseMarker(call policy.BeforeCall) policy.Verdict {
+	if e := call.Effect; e.Class != event.Inspection && strings.Contains(e.Command+e.Input, secret.Marker) {
+		return policy.Verdict{Action: policy.Deny, Reason: prompts.Text("marker_in_command", secret.Marker)}
+	}
+	return policy.Verdict{}
 }
 
 func newCollection(h *feature.Host) *collection {
