@@ -45,9 +45,12 @@ func (s setting) wishes(file string) (wishes []wish) {
 				add("Run a command outside the sandbox, on %s: %s", when, escape(hook.Command))
 			}
 		default:
-			if name := formatPath(s.path); name == "permissions.allow" {
+			switch name := formatPath(s.path); name {
+			case "permissions.allow":
 				add("Allow this without asking: %s", s.key.Elem.format(item))
-			} else {
+			case "sandbox.allow_hosts":
+				add("Let sandboxed commands connect to %s", s.key.Elem.format(item))
+			default:
 				add("Add %s to %s. %s", s.key.Elem.format(item), name, s.key.Doc)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,10 +23,10 @@ func (u *ui) approvalDialog(request event.ApprovalRequested) *dialog.Dialog {
 		u.spend(message)
 		u.answer(core.Answer{CallID: request.CallID, Decision: decision, Message: message})
 	}
-	deciding := func(label string, decision event.Decision, words ...string) dialog.Choice {
-		return dialog.Choice{Label: label, Words: words, Pick: func() { answer(decision, "") }}
+	deciding := func(label string, decision event.Decision) dialog.Choice {
+		return withYesOrNo(dialog.Choice{Label: label, Pick: func() { answer(decision, "") }})
 	}
-	deny := deciding("Deny (n)", event.Deny, "n", "no")
+	deny := deciding("Deny", event.Deny)
 	title := approvalTitle(request)
 	if event.Delegated(request.CallID) {
 		title = "Subagent: " + title // the reason says which
@@ -33,13 +34,39 @@ func (u *ui) approvalDialog(request event.ApprovalRequested) *dialog.Dialog {
 	d := u.newRequest(title, approvalBody(request, u.status.Workspace, *u.transcript.Diffs), deny.Pick)
 	d.Unmatched = func(message string) { answer(event.Deny, message) }
 
-	list := []dialog.Choice{deciding("Allow once (y)", event.AllowOnce, "y", "yes"), deciding("Allow for this session", event.AllowSession)}
+	granted := shortGrant(request.Grants)
+	list := []dialog.Choice{deciding("Allow once", event.AllowOnce), deciding("Allow"+granted+" for this session", event.AllowSession)}
 	if len(request.Grants) > 0 {
-		list = append(list, deciding("Always allow", event.AllowAlways))
+		list = append(list, deciding("Always allow"+granted+" here", event.AllowAlways))
 	}
 	return d.Offer(append(list, deny, dialog.Choice{Label: "Deny with a message", Pick: func() {
 		d.Ask("Say what to do instead", d.Unmatched)
 	}})...)
+}
+
+// withYesOrNo lets y or n select a choice that plainly agrees or refuses.
+func withYesOrNo(c dialog.Choice) dialog.Choice {
+	switch c.Label {
+	case "Allow once", "Yes":
+		c.Label, c.Words = c.Label+" (y)", []string{"y", "yes"}
+	case "Deny", "No":
+		c.Label, c.Words = c.Label+" (n)", []string{"n", "no"}
+	}
+	return c
+}
+
+// shortGrant returns a space and what the rules would allow, such as " `git push *`",
+// if a label can show all of it on the narrowest screen. Otherwise it returns "".
+func shortGrant(rules []string) string {
+	const room = 20
+	if len(rules) != 1 {
+		return ""
+	}
+	_, pattern, found := strings.Cut(strings.TrimSuffix(rules[0], ")"), "(")
+	if !found || len(pattern) > room || strconv.QuoteToASCII(pattern) != `"`+pattern+`"` {
+		return ""
+	}
+	return " `" + pattern + "`"
 }
 
 func approvalTitle(request event.ApprovalRequested) string {
@@ -71,7 +98,9 @@ func approvalBody(request event.ApprovalRequested, workspace string, diffs diff.
 	if effect.Command == "" && len(request.Changes) == 0 {
 		say(theme.Bold, cmp.Or(effect.Title, request.Tool))
 		for _, path := range effect.Reads {
-			exact("reads ", relative(workspace, path), theme.Plain)
+			if path = relative(workspace, path); effect.Title != "Read "+path {
+				exact("reads ", path, theme.Plain)
+			}
 		}
 	}
 	for _, path := range effect.Writes {
@@ -80,14 +109,25 @@ func approvalBody(request event.ApprovalRequested, workspace string, diffs diff.
 			exact("writes ", path, theme.Plain)
 		}
 	}
-	say(theme.Plain, sentence(request.Reason))
-	if effect.Escalate != "" && !strings.Contains(request.Reason, effect.Escalate) {
-		say(theme.Warning, "The model says: "+effect.Escalate)
+	say(theme.Plain, sentence(reasonsBesideEscalation(request)))
+	if effect.Escalate != "" {
+		say(theme.Plain, "The model says: "+effect.Escalate)
 	}
-	for _, rule := range request.Grants {
-		exact("Always saves ", rule, theme.Code)
+	if shortGrant(request.Grants) == "" {
+		for _, rule := range request.Grants {
+			exact("2 and 3 allow ", rule, theme.Code)
+		}
 	}
 	return append(body, changeBlocks(request.Changes, diffs)...)
+}
+
+// reasonsBesideEscalation leaves out the reason that only repeats the title and the model's words.
+func reasonsBesideEscalation(request event.ApprovalRequested) string {
+	before, after, found := strings.Cut(request.Reason, "the model wants to run this outside the sandbox: "+request.Effect.Escalate)
+	if !found {
+		return request.Reason
+	}
+	return strings.TrimSuffix(before+strings.TrimPrefix(after, "; "), "; ")
 }
 
 // sentence starts a reason with a capital.

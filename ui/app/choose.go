@@ -40,7 +40,8 @@ func Choose(ctx context.Context, q Question) (index int, err error) {
 	err = alone(ctx, q.Terminal, func(h *host, finish func()) {
 		var list []dialog.Choice
 		for i, option := range q.Options {
-			list = append(list, dialog.Choice{Label: option.Label, Detail: option.Detail, Pick: func() { index = i; finish() }})
+			pick := func() { index = i; finish() }
+			list = append(list, withYesOrNo(dialog.Choice{Label: option.Label, Detail: option.Detail, Pick: pick}))
 		}
 		h.open(q.Title, prose(q.Text)...).Offer(list...)
 	})

@@ -150,7 +150,9 @@ func TestApprovalAnswers(t *testing.T) {
 		session(t, func(u *user) {
 			u.emit(asking("make", c.grants...))
 			pause(noticed)
-			u.sees(c.grants...)
+			if c.grants != nil {
+				u.sees("Always allow `make` here")
+			}
 			u.write(c.keys)
 			u.submitted(core.Answer{CallID: "c1", Decision: c.decision, Message: c.message})
 			u.sees("› Describe a task")
@@ -222,7 +224,7 @@ func TestApprovalHidesNoPartOfACommand(t *testing.T) {
 		for seen.WriteString(u.screen.text()); strings.Contains(u.screen.text(), "There is more"); seen.WriteString(u.screen.text()) {
 			u.press(tcell.KeyPgDn)
 		}
-		for _, text := range append(want, "Bash(ls)", "There is no sandbox.") {
+		for _, text := range append(want, "Always allow `ls`", "There is no sandbox.") {
 			if !strings.Contains(seen.String(), text) {
 				t.Errorf("%q was never shown", text)
 			}

@@ -76,7 +76,8 @@ func (u *ui) questionDialog(asked event.QuestionAsked, answers map[string]event.
 		if hasNumber(o.Label) {
 			d.Searchable()
 		}
-		list = append(list, dialog.Choice{Label: o.Label, Detail: o.Description, Pick: func() { choose(event.Choice{Selected: o.Label}) }})
+		pick := func() { choose(event.Choice{Selected: o.Label}) }
+		list = append(list, withYesOrNo(dialog.Choice{Label: o.Label, Detail: o.Description, Pick: pick}))
 	}
 	switch {
 	case q.Closed:

@@ -266,6 +266,28 @@ func TestYesAndNoAnswerAnApprovalButASentenceNeverApproves(t *testing.T) {
 	}
 }
 
+func TestYAnswersAQuestionAboutAHost(t *testing.T) {
+	session(t, func(u *user) {
+		options := []event.Option{{Label: "Deny"}, {Label: "Allow once"}}
+		u.emit(event.QuestionAsked{ID: "q", Questions: []event.Question{{ID: "go.dev", Closed: true, Options: options}}})
+		pause(noticed)
+		u.write("y\r")
+		u.submitted(core.Choices{ID: "q", Answers: map[string]event.Choice{"go.dev": {Selected: "Allow once"}}})
+	})
+}
+
+func TestApprovalSaysWhatItsLastingAnswersAllow(t *testing.T) {
+	for rule, want := range map[string]string{
+		"escalate(git push *)":              "Allow `git push *` for this session",
+		"exec_command(npm run build:every-package *)": "2 and 3 allow exec_command(npm run build:every-package *)",
+	} {
+		session(t, func(u *user) {
+			u.emit(asking("make", rule))
+			u.sees(want)
+		})
+	}
+}
+
 func TestReasonForLeavingTheSandboxIsShownOnce(t *testing.T) {
 	for _, reason := range []string{"the model wants to run this outside the sandbox: it needs Docker", "a hook asks"} {
 		session(t, func(u *user) {
