@@ -36,6 +36,9 @@ task is done. With no command it opens an interactive session.`,
 				return p.ask(cmd.Context(), args)
 			}
 			if len(args) == 1 && cmd.ArgsLenAtDash() < 0 {
+				if p.worktree.wanted && p.worktree.name == "" && len(strings.Fields(args[0])) == 1 {
+					return usagef(`--worktree takes no name; did you mean "vtcode -w %s"? To send the word to the model, put -- before it`, args[0])
+				}
 				if meant := commandMeant(cmd, args[0]); meant != "" {
 					return usagef(`there is no command %q; did you mean "vtcode %s"? To send the word to the model, put -- before it`, args[0], meant)
 				}

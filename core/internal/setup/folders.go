@@ -17,9 +17,9 @@ func (s *Setup) StateDir() StateDir {
 	return StateDir(s.Sources.Dirs.WorkspaceState(s.Sources.Workspace))
 }
 
-// ExpandHome puts the user's home folder in place of a leading "~/".
+// ExpandHome puts the user's home folder in place of a leading "~".
 func (s *Setup) ExpandHome(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
 		return filepath.Join(s.Sources.Dirs.Home, rest)
 	}
 	return path
