@@ -206,7 +206,7 @@ func TestAResumedSessionSaysWhichSubagentsAreGone(t *testing.T) {
 	b, l := newBench(t).attended(), newLatch()
 	b.play(cast{
 		"go": {spawn("work", "background", "true"), l.behind(fine)}, "work": {l.hold(fine)},
-		"next": {b.told(fine, `gone: subagent agent_1 ("default: work")`)},
+		"next": {b.told(fine, `gone: subagent agent_1 ("work")`)},
 	}).say("go")
 	b.close()
 	b.say("next")

@@ -201,6 +201,9 @@ type Process struct {
 	SpoolPath string `json:"spool_path,omitempty"`
 	// NoMatch marks a plain search that ended with exit code 1 and no output.
 	NoMatch bool `json:"no_match,omitempty"`
+	// Notes say what the sandbox refused or undid. The first sentence of each is the
+	// fact, and any more is advice for the model.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // ChangeKind is what happened to a file.

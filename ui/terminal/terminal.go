@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -123,6 +124,8 @@ func sizeless(name string) *terminfo.Terminfo {
 	}
 	info := *known
 	info.Columns, info.Lines = 0, 0
+	// Each change of style would also reset the character set, which tcell restores by itself.
+	info.AttrOff = strings.TrimPrefix(info.AttrOff, "\x1b(B")
 	return &info
 }
 

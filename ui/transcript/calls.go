@@ -16,11 +16,13 @@ import (
 const longSubject = 200
 
 // A heading is the first row of a call, as in "• Ran go test · exit 1". Only
-// the subject gives way to a narrow screen.
+// the subject and the answer give way to a narrow screen.
 type heading struct {
 	tone          theme.Style
 	verb, subject string
 	facts         styled.Line
+	// answer is a command's only line of output.
+	answer styled.Line
 }
 
 func (h heading) noting(fact string, style theme.Style) heading {
@@ -33,7 +35,7 @@ func (h heading) line(width int) styled.Line {
 	if h.subject != "" {
 		start = styled.Join(start, styled.Spaces(1), styled.Summary(h.subject, theme.Plain))
 	}
-	return styled.Join(start.Truncate(width-h.facts.Width()), h.facts)
+	return styled.Join(styled.Join(start, h.answer).Truncate(width-h.facts.Width()), h.facts)
 }
 
 func (h heading) block() *pager.Block {
@@ -181,10 +183,12 @@ func describe(call event.CallFinished) heading {
 }
 
 func (t *Transcript) succeeded(h heading, result event.Result) {
+	notes := observations(result)
 	t.addOutput(h, result, t.output(result))
+	t.added[expanded] = append(t.added[expanded], notes...)
 
 	var merged run
-	if h.tone == theme.Success && h.verb == "Ran" && len(result.Changes) == 0 && !t.alone {
+	if h.tone == theme.Success && h.verb == "Ran" && len(result.Changes)+len(notes) == 0 && !t.alone {
 		name := styled.Summary(h.subject, theme.Plain).String()
 		merged = run{commands: t.commands + 1, names: t.names}
 		if len(t.names) < longSubject {
@@ -193,39 +197,30 @@ func (t *Transcript) succeeded(h heading, result event.Result) {
 	}
 	if size := spooled(result); size != "" {
 		h = h.noting("+"+size, theme.Muted)
-	} else if lines := countLines(result.Output); lines > 0 && result.Process != nil {
+	} else if lines := countLines(result.Output); lines == 1 && result.Process != nil {
+		h.answer = styled.Join(styled.Text(" · ", theme.Muted), styled.Summary(strings.Join(strings.Fields(result.Output), " "), theme.Muted))
+	} else if lines > 1 && result.Process != nil {
 		h = h.noting("+"+styled.Count(lines, "line"), theme.Muted)
 	}
 	if merged.commands > 1 {
 		h = heading{tone: theme.Success, verb: "Ran", subject: styled.Count(int(merged.commands), "command") + ": " + merged.names}
 	}
-	t.addCompact(pager.Blocks{h.block()})
+	t.addCompact(append(pager.Blocks{h.block()}, notes...))
 	t.commands, t.names = merged.commands, merged.names
 }
 
 func (t *Transcript) failed(h heading, result event.Result) {
-	cause := pager.Indented(theme.Warning, observation(result))
+	cause := observations(result)
 	output := t.output(result)
 	t.addOutput(h, result, output)
 	t.added[expanded] = append(t.added[expanded], cause...)
 
-	if countLines(result.Output) > excerptRows || len(result.Output) > excerptBytes {
+	if fault, ok := toolFault(result); ok {
+		output = outputFormat().Blocks(fault)
+	} else if countLines(result.Output) > excerptRows || len(result.Output) > excerptBytes {
 		output = pager.Blocks{excerpt(result)}
 	}
 	t.addCompact(slices.Concat(pager.Blocks{h.block()}, output, cause))
-}
-
-// observation returns what vtcode knows of a command's failure that its output does
-// not show, such as that the sandbox caused it. That is the first sentence of the
-// diagnosis, and the rest is advice for the model.
-func observation(result event.Result) string {
-	if !result.Advise || result.Process == nil {
-		return ""
-	}
-	if first, _, more := strings.Cut(result.Diagnosis, ". "); more {
-		return first + "."
-	}
-	return result.Diagnosis
 }
 
 // addOutput adds a call to the expanded mode, and notes where a file has more of it.

@@ -102,7 +102,7 @@ func changeVerb(kind event.ChangeKind) string {
 }
 
 func changeHeading(kind event.ChangeKind, subject string, size event.FileChange, by string) *pager.Block {
-	h := heading{theme.Success, changeVerb(kind), subject, diff.Totals(size)}
+	h := heading{tone: theme.Success, verb: changeVerb(kind), subject: subject, facts: diff.Totals(size)}
 	if kind == event.FileDeleted {
 		h.tone = theme.Failure
 	}

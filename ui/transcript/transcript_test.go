@@ -69,6 +69,24 @@ func TestCompactModeClipsWhatExpandedModeShows(t *testing.T) {
 	}
 }
 
+func TestTheUserSeesTheFactAndNotTheAdvice(t *testing.T) {
+	undone := command(event.StatusSuccess, new(0), "")
+	undone.Result.Process.Notes = []string{"The sandbox undid a change. Rerun with escalate."}
+	failure := func(status event.Status, output string) event.CallFinished {
+		return event.CallFinished{Title: "Read a", Result: event.Result{Status: status, Output: output}}
+	}
+	for want, call := range map[string]event.CallFinished{
+		"• Ran make\n  The sandbox undid a change.":       undone,
+		"• Read a · failed\n  │ a: there is no such file": failure(event.StatusError, "error: a: there is no such file; look for it with code_search"),
+		"• Read a · denied\n  │ a rule forbids it.":       failure(event.StatusRejected, "a rule forbids it. Go on without it."),
+		"• Ran make · ok cart 0.1s":                       command(event.StatusSuccess, new(0), "ok  \tcart\t0.1s\n"),
+	} {
+		if got := shown(false, call); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
+
 func TestGitsDiffIsDrawnAsADiff(t *testing.T) {
 	got := shown(true, command(event.StatusSuccess, new(0), "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -7 +7 @@\n-old\n+new\n"))
 	if !strings.HasSuffix(got, "7 - old\n   7 + new") {

@@ -52,6 +52,11 @@ type arguments struct {
 	TimeoutMS  int      `json:"timeout_ms"`
 }
 
+// title names a task, and the type of subagent unless that is the usual one.
+func (a arguments) title() string {
+	return strings.TrimPrefix(a.Type+": ", "default: ") + a.Message
+}
+
 func (agentTool) Spec() event.ToolSpec { return prompts.Tool("agent") }
 
 // Prepare calls every action an inspection. None changes anything by itself,
@@ -127,7 +132,7 @@ func (t agentTool) spawn(ctx context.Context, args arguments, progress func(stri
 	if args.Fork {
 		inherited = conversation(t.own)
 	}
-	m := &member{job: event.Job{Title: oneLine(args.Type + ": " + args.Message), Subagent: role.Subagent}}
+	m := &member{job: event.Job{Title: oneLine(args.title()), Subagent: role.Subagent}}
 	return t.engage(ctx, m, role, args, progress, func() error {
 		m.job.ID = fmt.Sprint(event.SubagentPrefix, len(t.members)+1)
 		return t.createLog(m, inherited)

@@ -24,7 +24,7 @@ func (c *Commands) report(cmd *command, notes ...string) event.Result {
 		addFact(&r, "session_id", r.Process.Session)
 		addFact(&r, "status", "still running")
 		if cmd.confined && c.config.News != nil {
-			notes = append(notes, c.config.News()...)
+			addSandboxNotes(&r, strings.Join(c.config.News(), "\n"))
 		}
 		if cmd.watcher != nil {
 			cmd.watcher.Session(r.Process.Session)
@@ -49,7 +49,7 @@ func (c *Commands) conclude(r *event.Result, cmd *command, printed bool) {
 	}
 	r.Process.ExitCode = &exit.Code
 	addFact(r, "exit_code", strconv.Itoa(exit.Code))
-	addFact(r, "note", exit.Note)
+	addSandboxNotes(r, exit.Note)
 	switch {
 	case cmd.stopped.Load():
 		r.Status = event.StatusCancelled
@@ -57,7 +57,7 @@ func (c *Commands) conclude(r *event.Result, cmd *command, printed bool) {
 	case err != nil:
 		fail(r, true, "The command was lost, so its outcome is unknown; check what it changed before running it again. Cause: "+err.Error())
 	case exit.Code == 0 && exit.Note == "" && cmd.confined && c.config.Denied != nil && gitCarriedOn(r.Output):
-		addFact(r, "note", c.config.Denied(r.Output))
+		addSandboxNotes(r, c.config.Denied(r.Output))
 	case exit.Code == 0:
 	case exit.Code == 1 && cmd.search && !printed:
 		r.Process.NoMatch = true
@@ -152,5 +152,15 @@ func fail(r *event.Result, advise bool, diagnosis string) {
 func addFact(r *event.Result, name, value string) {
 	if value != "" {
 		r.Header = strings.TrimSpace(r.Header + "\n" + name + ": " + plain.Line(value))
+	}
+}
+
+// addSandboxNotes tells the model and the user some notes, each of which is one line.
+func addSandboxNotes(r *event.Result, notes string) {
+	for note := range strings.SplitSeq(notes, "\n") {
+		if note != "" {
+			addFact(r, "note", note)
+			r.Process.Notes = append(r.Process.Notes, note)
+		}
 	}
 }
