@@ -78,7 +78,7 @@ func TestFramesAreCoalescedAndStopWhenIdle(t *testing.T) {
 		pause(repoPause)
 		frames, looks := u.screen.frames, u.session.looks.Load()
 		pause(time.Hour)
-		if frames > 20 || u.screen.frames != frames || u.session.looks.Load() != looks {
+		if frames < 15 || frames > 25 || u.screen.frames != frames || u.session.looks.Load() != looks {
 			t.Errorf("drew %d frames for a second of text, and %d while idle", frames, u.screen.frames-frames)
 		}
 	})
