@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -53,40 +54,60 @@ func tasks() (all []task) {
 	return all
 }
 
-// A tally is how one agent did. A false success is an exit code of 0 for an unsolved task.
-type tally struct {
-	tried, solved, falseSuccesses int
+// A trial is how one agent did on one task.
+type trial struct {
+	solved, exitedZero, timedOut bool
 	traffic
 }
 
+// A tally is how one agent did. A false success is an exit code of 0 for an unsolved task.
+type tally struct {
+	tried, solved, falseSuccesses, timedOut int
+	traffic
+}
+
+func (t *tally) count(r trial) {
+	t.tried++
+	t.add(r.traffic)
+	if r.solved {
+		t.solved++
+	} else if r.exitedZero {
+		t.falseSuccesses++
+	}
+	if r.timedOut {
+		t.timedOut++
+	}
+}
+
 // evaluate has each agent try the tasks with a real model, and prints how they did.
-func (b *bench) evaluate(ctx context.Context, agents []agent, stdout io.Writer) error {
+// If it is interrupted, it prints the tasks that all of them have tried.
+func (b *bench) evaluate(ctx context.Context, agents []agent, stdout io.Writer) (err error) {
 	all := tasks()
 	tallies := make([]tally, len(agents))
 	for _, t := range all[:min(len(all), b.tasks)] {
-		for i, a := range agents {
-			solved, succeeded, err := b.try(ctx, a, t)
-			if err != nil {
-				return fmt.Errorf("%s on %s: %w", a, t.name, err)
-			}
-			used := b.meter.take()
-			log.Printf("%s %s: solved %v, exited 0 %v, %d requests", a, t.name, solved, succeeded, used.requests)
-			tallies[i].tried++
-			tallies[i].add(used)
-			if solved {
-				tallies[i].solved++
-			} else if succeeded {
-				tallies[i].falseSuccesses++
-			}
+		var trials []trial
+		if trials, err = b.tryEach(ctx, agents, t); err != nil {
+			break
+		}
+		for i, r := range trials {
+			tallies[i].count(r)
 		}
 	}
-	rows := [][]string{{"agent", "solved", "95% interval", "false successes", "requests", "refused", "tokens in", "tokens out"}}
+	if tallies[0].tried == 0 {
+		return err
+	}
+	return errors.Join(err, b.writeTallies(stdout, agents, tallies))
+}
+
+func (b *bench) writeTallies(stdout io.Writer, agents []agent, tallies []tally) error {
+	rows := [][]string{{"agent", "solved", "95% interval", "false successes", "timed out", "requests", "refused", "tokens in", "tokens out"}}
 	for i, t := range tallies {
 		low, high := wilson(t.solved, t.tried)
-		rows = append(rows, []string{
-			agents[i].name, fmt.Sprintf("%d/%d", t.solved, t.tried), fmt.Sprintf("%.0f-%.0f%%", 100*low, 100*high),
-			strconv.Itoa(t.falseSuccesses), strconv.Itoa(t.requests), strconv.Itoa(t.refused), strconv.Itoa(t.input), strconv.Itoa(t.output),
-		})
+		row := []string{agents[i].name, fmt.Sprintf("%d/%d", t.solved, t.tried), fmt.Sprintf("%.0f-%.0f%%", 100*low, 100*high)}
+		for _, count := range []int{t.falseSuccesses, t.timedOut, t.requests, t.refused, t.input, t.output} {
+			row = append(row, strconv.Itoa(count))
+		}
+		rows = append(rows, row)
 	}
 	if b.markdown {
 		return writeMarkdown(stdout, rows)
@@ -94,24 +115,36 @@ func (b *bench) evaluate(ctx context.Context, agents []agent, stdout io.Writer) 
 	return writeText(stdout, rows)
 }
 
+func (b *bench) tryEach(ctx context.Context, agents []agent, t task) (trials []trial, err error) {
+	for _, a := range agents {
+		r, err := b.try(ctx, a, t)
+		if err != nil {
+			return nil, fmt.Errorf("%s on %s: %w", a, t.name, err)
+		}
+		log.Printf("%s %s: solved %v, exited 0 %v, timed out %v, %d requests", a, t.name, r.solved, r.exitedZero, r.timedOut, r.requests)
+		trials = append(trials, r)
+	}
+	return trials, nil
+}
+
 // try runs one task in a new home and repository.
-func (b *bench) try(ctx context.Context, a agent, t task) (solved, succeeded bool, err error) {
+func (b *bench) try(ctx context.Context, a agent, t task) (r trial, err error) {
 	own := *b
 	own.work, own.scratch = &workload{files: t.files}, filepath.Join(b.scratch, t.name)
 	a.env = append(slices.Clip(a.env), "ANTHROPIC_MODEL={model}")
 	s, err := own.setUp(ctx, a)
 	if err != nil {
-		return false, false, err
+		return r, err
 	}
 	_, runErr := s.launch(ctx, "eval", slices.Concat(s.headless, []string{t.prompt})...)
+	r = trial{solved: s.passes(ctx, t), exitedZero: runErr == nil, timedOut: errors.Is(runErr, errTimeout), traffic: b.meter.take()}
 	if ctx.Err() != nil {
-		return false, false, context.Cause(ctx)
+		return r, context.Cause(ctx)
 	}
-	solved = s.passes(ctx, t)
 	if !b.keep {
 		err = os.RemoveAll(s.dir)
 	}
-	return solved, runErr == nil, err
+	return r, err
 }
 
 // passes runs the hidden test, which has to reach its end.

@@ -13,6 +13,8 @@ import (
 	"time"
 )
 
+var errTimeout = errors.New("still running")
+
 // An outcome is what one launch without a terminal cost.
 type outcome struct {
 	start     time.Time
@@ -51,7 +53,7 @@ func (s *subject) launch(ctx context.Context, name string, args ...string) (o ou
 		return o, err
 	}
 	defer log.Close()
-	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("still running after %v", s.timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("%w after %v", errTimeout, s.timeout))
 	defer cancel()
 	cmd := s.command(ctx, s.path, args...)
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, ownSession(false)
