@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/internal/model/wire"
+	"github.com/vtcode-go/vtcode/core/internal/system/environ"
 	"github.com/vtcode-go/vtcode/core/internal/system/proc"
 )
 
@@ -33,6 +35,7 @@ func (c *Choice) server(p *Provider) (*wire.Server, error) {
 		return nil, err
 	}
 	s := &wire.Server{Name: p.Name, URL: u, KeyHeader: cmp.Or(p.access.APIKeyHeader, p.keyHeader), Start: p.local.start, Widen: p.local.widen}
+	s.Proxy = func(r *http.Request) (*url.URL, error) { return environ.Proxy(c.getenv, r.URL) }
 	if s.KeyHeader != "" {
 		s.KeyHeader = http.CanonicalHeaderKey(s.KeyHeader)
 	}

@@ -56,6 +56,15 @@ func TestAGatewayInTheEnvironmentGetsTheRequestAndItsOwnKey(t *testing.T) {
 	}
 }
 
+func TestTheProxyIsThatOfTheGivenEnvironment(t *testing.T) {
+	proxy := agenttest.NewServer(agenttest.Say("ok"))
+	address := strings.TrimSuffix(serve(t, proxy), "/v1")
+	k, _ := talkTo(t, inEnvironment(config.Settings{}, "OPENAI_BASE_URL=http://gateway.invalid/v1", "OPENAI_API_KEY=one", "http_proxy="+address))
+	if k.step(); len(proxy.Requests()) != 1 {
+		t.Errorf("the proxy got %d requests", len(proxy.Requests()))
+	}
+}
+
 func described(t *testing.T, c provider.Choice, name string) provider.Provider {
 	list, err := c.Providers()
 	if err != nil {

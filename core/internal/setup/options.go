@@ -6,9 +6,6 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"strings"
-
-	"golang.org/x/net/http/httpproxy"
 
 	"github.com/vtcode-go/vtcode/core/config"
 	"github.com/vtcode-go/vtcode/core/event"
@@ -91,7 +88,5 @@ func (o Options) VersionOrDev() string { return cmp.Or(o.Version, "dev") }
 
 // Proxy returns the proxy that the environment names for an address, or nil.
 func (o Options) Proxy(address *url.URL) (*url.URL, error) {
-	get := func(name string) string { return cmp.Or(o.Getenv(name), o.Getenv(strings.ToLower(name))) }
-	proxies := httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
-	return proxies.ProxyFunc()(address)
+	return environ.Proxy(o.Getenv, address)
 }

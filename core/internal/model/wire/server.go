@@ -40,6 +40,8 @@ type Server struct {
 	// Start and Widen are set for a local server. They tell the user how to run
 	// it and how to raise its window.
 	Start, Widen string
+	// Proxy, if set, chooses the proxy for a request.
+	Proxy func(*http.Request) (*url.URL, error)
 
 	client  *http.Client
 	reached bool
@@ -170,7 +172,7 @@ func (s *Server) authorize(req *http.Request, fromFormat http.Header, refused bo
 // from before: llama-server closes one after a stream without saying that it will.
 func (s *Server) do(req *http.Request) (*http.Response, error) {
 	if s.client == nil {
-		s.client = newClient()
+		s.client = s.newClient()
 	}
 	kept := false
 	ctx := httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
@@ -190,10 +192,10 @@ func (s *Server) do(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-func newClient() *http.Client {
+func (s *Server) newClient() *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
+			Proxy:               s.Proxy,
 			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 			TLSHandshakeTimeout: 15 * time.Second,
 			IdleConnTimeout:     90 * time.Second,
