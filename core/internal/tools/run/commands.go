@@ -147,10 +147,14 @@ func (c *Commands) start(cmd *command, launcher proc.Launcher, spec proc.Spec) (
 	}
 	var ids []string
 	var ended []*command
+	inCall := 0 // any of these may become a session
 	for _, other := range c.live {
-		if other.session != "" && other.job.Running() {
+		switch {
+		case other.session == "":
+			inCall++
+		case other.job.Running():
 			ids = append(ids, other.session)
-		} else if other.session != "" {
+		default:
 			ended = append(ended, other)
 		}
 	}
@@ -159,8 +163,8 @@ func (c *Commands) start(cmd *command, launcher proc.Launcher, spec proc.Spec) (
 		old.output.Discard()
 		c.forget(old)
 	}
-	if len(ids) >= maxSessions {
-		return fmt.Errorf("%d others have not ended; end one with write_stdin and action kill (sessions %s)", len(ids), strings.Join(ids, ", "))
+	if running := len(ids) + inCall; running >= maxSessions {
+		return fmt.Errorf("%d others have not ended; end one with write_stdin and action kill (sessions %s)", running, strings.Join(ids, ", "))
 	}
 	var output io.Writer = cmd.output
 	if cmd.watcher != nil {

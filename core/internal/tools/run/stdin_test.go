@@ -119,7 +119,7 @@ func TestSessionIDsGoOnAfterAResume(t *testing.T) {
 func TestKillingASessionMakesRoomForAnother(t *testing.T) {
 	f := newFixture(t, nil)
 	var wg sync.WaitGroup
-	for range maxSessions {
+	for range maxSessions + 8 { // the limit holds for calls that are made together
 		wg.Go(func() { f.exec(t.Context(), args{"cmd": "sleep 999", "yield_time_ms": 0}) })
 	}
 	wg.Wait()
