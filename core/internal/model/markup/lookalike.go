@@ -28,6 +28,11 @@ var callShapes = sync.OnceValue(func() []*regexp.Regexp {
 	return shapes
 })
 
+// closingCall matches a call with named arguments that ends a reply, even inside a sentence.
+var closingCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b([a-z]+_\w+)\(\s*\w+\s*=.*\)\W*$`)
+})
+
 // looksLikeCall reports whether text tries to call a tool in none of the forms.
 // What is quoted counts only if the reply is nothing else, or announces that
 // the model is about to act.
@@ -45,7 +50,11 @@ func looksLikeCall(text string, tools []event.ToolSpec) bool {
 	if !mentionsTool(text, tools) {
 		return false // which spares most replies the compiling of the shapes
 	}
-	for _, shape := range callShapes() {
+	shapes := callShapes()
+	if announcesAction(prose) {
+		shapes = append(slices.Clip(shapes), closingCall())
+	}
+	for _, shape := range shapes {
 		for _, match := range shape.FindAllStringSubmatch(text, maxMisses) {
 			if _, ok := repair.Name(match[1], tools); ok {
 				return true

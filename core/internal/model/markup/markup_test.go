@@ -242,6 +242,8 @@ func TestACallInAnyOtherShapeIsFlagged(t *testing.T) {
 		`{'name': 'Write', 'arguments': {'path': 'a'}}`:       true,
 		`[Tool call: write_file] {"path": "a"}`:               true,
 		"<tool_response>\nok\n</tool_response>":               true,
+		`Now I'll call write_file(path="a").`:                 true,
+		`It calls write_file(path="a").`:                      false,
 		"I used write_file (twice): a and b.":                 false,
 		"Call it so:\n```py\nwrite_file(path=\"a\")\n```":     false,
 		`{"name": "write_file", "size": 3} is in the config.`: false,
