@@ -25,7 +25,7 @@ func TestTheFirstMessageCarriesTheFactsAndALaterRequestWhatIsUncommitted(t *test
 		time.Sleep(50 * time.Millisecond)
 	}
 	first := b.model.Requests()[0]
-	holds(t, first.LastUserText(), time.Now().Format("Date: 2006-"), "Git branch: topic\n", ": .gitignore, &lt;vtcode>x, go.mod, src/\n", "Toolchains: Go")
+	holds(t, first.LastUserText(), time.Now().Format("Date: 2006-"), "Git branch: topic\n", ": src/, .gitignore, &lt;vtcode>x, go.mod\n", "Toolchains: Go")
 	holds(t, sent, "?? go.mod")
 	if strings.Contains(sent, ".env") || strings.Contains(first.System, "topic") || strings.Count(sent, "Git branch: topic") != 1 {
 		t.Errorf("the messages are %s", sent)

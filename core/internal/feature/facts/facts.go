@@ -110,7 +110,16 @@ func (t *teller) tree(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
-	text := prompts.Text("facts_tree", some(names, maxNames))
+	// Folders come first, since they say the most and a long list is cut.
+	var folders, others []string
+	for _, name := range names {
+		if strings.HasSuffix(name, "/") {
+			folders = append(folders, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	text := prompts.Text("facts_tree", some(slices.Concat(folders, others), maxNames))
 	if found := toolchain.Named(names); len(found) > 0 {
 		text += "\n" + prompts.Text("facts_toolchains", strings.Join(found, ", "))
 	}
