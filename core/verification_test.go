@@ -404,3 +404,44 @@ func TestVerifySendsTheModelANewFailure(t *testing.T) {
 		t.Errorf("the turns are %s", turns(log))
 	}
 }
+
+func TestAnOldFailureIsRunOnceHereAndOnceOnTheStartingFiles(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), alwaysDone).makeProject("grep absent value.cfg")
+	b.say("go")
+	end, log := b.close()
+	if runs := len(only[event.Verifying](log)); end.Receipt.Verification != event.FailedBefore || runs != 1 || runsOnCopies(log) != 1 {
+		t.Errorf("%d runs, and %d on copies: %s", runs, runsOnCopies(log), end.Receipt)
+	}
+}
+
+func runsOnCopies(log []event.Record) int {
+	return strings.Count(fmt.Sprint(only[event.Note](log)), " on a copy with ")
+}
+
+func TestAReplyThatChangesNothingIsNotCheckedAgain(t *testing.T) {
+	b := newBench(t, shell("echo bad >value.cfg; echo true >tests/a_test.sh"), fine, fine).makeProject("sh tests/a_test.sh")
+	b.write("tests/a_test.sh", "grep good value.cfg")
+	b.say("go")
+	if end, log := b.close(); end.Receipt.Verification != event.TestsChanged || runsOnCopies(log) != 1 {
+		t.Errorf("%d runs on copies: %s", runsOnCopies(log), end.Receipt)
+	}
+}
+
+func TestTheModelHearsThatTheSuiteItNamedFails(t *testing.T) {
+	b := newBench(t, shell("echo bad >value.cfg"), fine, agenttest.Say("SUITE: sh tests/a_test.sh"), fine)
+	b.write("value.cfg", "good")
+	b.write("tests/a_test.sh", "grep good value.cfg")
+	b.say("go")
+	if end, _ := b.close(); end.Receipt.Verification != event.VerificationFailed {
+		t.Error(end.Receipt)
+	}
+}
+
+func TestInASessionTheUsersLaterEditDoesNotTakeAPassBack(t *testing.T) {
+	b := newBench(t, writeFile("a.c", ""), fine).makeProject("true").attended().set(`permissions.allow=["exec_command"]`)
+	b.say("go")
+	b.write("a.c", "mine")
+	if _, log := b.close(); lastReceipt(log).Verification != event.VerificationPassed {
+		t.Error(lastReceipt(log))
+	}
+}

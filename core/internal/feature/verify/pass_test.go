@@ -142,12 +142,12 @@ func TestWhatANewIgnoreRuleHidesOfTheTestsIsFound(t *testing.T) {
 }
 
 func TestGarblingSparesTheCommandAndWhatIsNew(t *testing.T) {
-	kept := testtree.Tree{"a.c": "", "a_test.go": "", "run.py": "", "conftest.py": "", "data.cfg": "", "link.c": "-> a.c", "node_modules/a.js": ""}
+	kept := testtree.Tree{"a.c": "", "a_test.go": "", "run.py": "", "lib/plugin.py": "", "conftest.py": "", "data.cfg": "", "link.c": "-> a.c", "node_modules/a.js": ""}
 	before, now := maps.Clone(kept), maps.Clone(kept)
 	maps.Copy(before, testtree.Tree{"value.cfg": "1", "README.md": "1"})
 	maps.Copy(now, testtree.Tree{"value.cfg": "2", "README.md": "2", "new.c": ""})
 	c := checkOf(t, before, now)
-	sources, tests := c.garble(t.Context(), toolchain.Suite{Command: "python ./run.py"})
+	sources, tests := c.garble(t.Context(), toolchain.Suite{Command: "python ./run.py --plugin lib/plugin.py"})
 	var got []string
 	for _, file := range sources {
 		got = append(got, c.root.Show(file.Path))

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -209,8 +210,8 @@ func TestAServerIsSentNothingThatWasForTheProxy(t *testing.T) {
 		w.Header().Set("Proxy-Connection", "keep-alive")
 		fmt.Fprint(w, r.Header)
 	})
-	got := exchange(t, start(t, nil, "localhost"), "GET "+s.plain.URL+" HTTP/1.1\r\nHost: x\r\nProxy-Authorization: secret\r\nUpgrade: h2c\r\nAccept: all\r\n\r\n")
-	if !strings.HasSuffix(got, "map[Accept:[all] Connection:[close]]") || strings.Contains(got, "Proxy-") {
+	got := exchange(t, start(t, nil, "localhost"), "GET "+s.plain.URL+" HTTP/1.1\r\nHost: x\r\nProxy-Authorization: secret\r\nUpgrade: h2c\r\nUser-Agent: curl\r\n\r\n")
+	if !strings.HasSuffix(got, "map[Connection:[close] User-Agent:[curl]]") || strings.Contains(got, "Proxy-") {
 		t.Errorf("the answer is %q", got)
 	}
 }
@@ -231,5 +232,45 @@ func TestVariablesTurnOffReportsUnlessTheUserChose(t *testing.T) {
 		if !strings.Contains(all, want) {
 			t.Errorf("want %q in %s", want, all)
 		}
+	}
+}
+
+func TestABodyThatComesLateArrivesWhole(t *testing.T) {
+	body, headArrived := strings.Repeat("0123456789", 100_000), make(chan struct{})
+	s := newSite(t, func(w http.ResponseWriter, _ *http.Request) {
+		_ = http.NewResponseController(w).Flush()
+		<-headArrived
+		fmt.Fprint(w, body)
+	})
+	response, err := s.client("http://" + start(t, nil, "localhost")).Get(s.plain.URL)
+	close(headArrived)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if got, err := io.ReadAll(response.Body); err != nil || string(got) != body {
+		t.Errorf("%d bytes arrived: %v", len(got), err)
+	}
+}
+
+func TestEveryConnectionEndsWithTheProxy(t *testing.T) {
+	silent := listen(t).Addr().String()
+	for name, request := range map[string]string{"a tunnel": connectRequest(silent), "an idle client": "GET / HTTP/1.1\r\nHost: x\r\n\r\n"} {
+		ctx, stop := context.WithCancel(t.Context())
+		listener := listen(t)
+		p := &Proxy{Getenv: func(string) string { return "" }, Admit: func(context.Context, hosts.Target, string) bool { return true }}
+		go p.Serve(ctx, listener)
+		conn, err := net.Dial("tcp", listener.Addr().String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.WriteString(conn, request)
+		answer := bufio.NewReader(conn)
+		_, err = answer.ReadString('\n')
+		stop()
+		if _, end := io.ReadAll(answer); err != nil || end != nil {
+			t.Errorf("%s: %v, and then %v", name, err, end)
+		}
+		conn.Close()
 	}
 }

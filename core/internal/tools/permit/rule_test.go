@@ -118,3 +118,12 @@ func TestOnlyCallsAreJudged(t *testing.T) {
 		t.Errorf("got %+v", v)
 	}
 }
+
+func TestARefusalSaysWhatTheRuleForbids(t *testing.T) {
+	p := with(t, denying("read_file(/a)", "edit_file(/a)"))
+	for text, call := range map[string]policy.BeforeCall{`read_file(/a) forbids reading "a"`: reads("a"), `edit_file(/a) forbids changing "a"`: edits("a")} {
+		if v := p.Decide(call); !strings.Contains(v.Reason, text) {
+			t.Errorf("got %+v, want %q in it", v, text)
+		}
+	}
+}
