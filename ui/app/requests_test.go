@@ -278,7 +278,7 @@ func TestYAnswersAQuestionAboutAHost(t *testing.T) {
 
 func TestApprovalSaysWhatItsLastingAnswersAllow(t *testing.T) {
 	for rule, want := range map[string]string{
-		"escalate(git push *)":              "Allow `git push *` for this session",
+		"escalate(git push *)":                        "Allow `git push *` for this session",
 		"exec_command(npm run build:every-package *)": "2 and 3 allow exec_command(npm run build:every-package *)",
 	} {
 		session(t, func(u *user) {

@@ -52,7 +52,7 @@ func (s *Screen) askComment() {
 	if i := s.commentAt(c.place); i >= 0 {
 		field.Set(s.comments[i].text)
 	}
-	s.prompt = &prompt{label: "Comment on " + c.place.String(), field: field, answer: func(text string) {
+	s.prompt = &prompt{label: "Comment on " + c.String(), field: field, answer: func(text string) {
 		s.comments = slices.DeleteFunc(s.comments, func(old comment) bool { return old.place == c.place })
 		if c.text = strings.TrimSpace(text); c.text != "" {
 			s.comments = append(s.comments, c)
