@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the Windows build under Wine through whole tasks, with the real PowerShell, bash
-# and Node.js for Windows. It needs wine, wine64, binutils, iproute2 and micromamba.
+# and Node.js for Windows. It needs wine, wine64, binutils, iproute2, Node.js and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . tools/emulate/common.sh
