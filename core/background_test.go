@@ -38,11 +38,6 @@ func (b *bench) process(name string) (gone func()) {
 	}
 }
 
-// started returns a reply that leaves a command running.
-func started(cmd string) agenttest.Reply {
-	return call("exec_command", "cmd", cmd, "yield_time_ms", "1")
-}
-
 func (b *bench) awaitJob(id string) event.Job {
 	return awaitRecord(b, func(j event.JobEnded) bool { return j.ID == id }).Job
 }

@@ -4,7 +4,6 @@ package core_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,18 +18,6 @@ import (
 	"github.com/vtcode-go/vtcode/core/sandbox"
 	"github.com/vtcode-go/vtcode/core/unstable"
 )
-
-const gateOff = "agent.harness.verification.enabled=false"
-
-func writeFile(path, content string) agenttest.Reply {
-	return call("write_file", "path", path, "content", content)
-}
-
-// after returns reply, served once act has run.
-func after(act func(), reply agenttest.Reply) agenttest.Reply {
-	reply.Hook = func(context.Context) { act() }
-	return reply
-}
 
 // expectChanges compares each FilesChanged, spelt as "CALL: KIND PATH, ... [unknown]".
 func (b *bench) expectChanges(records []event.Record, want ...string) {

@@ -23,16 +23,6 @@ func (b *bench) rewind(r unstable.Rewind) {
 	b.must(err)
 }
 
-// holds checks files, given as pairs of name and content.
-func (b *bench) holds(pairs ...string) {
-	b.Helper()
-	for pair := range slices.Chunk(pairs, 2) {
-		if got := b.read(pair[0]); got != pair[1] {
-			b.Errorf("%s holds %q, want %q", pair[0], got, pair[1])
-		}
-	}
-}
-
 // twoTurns returns a closed session whose turns made a.c 1 and then 2.
 func twoTurns(t *testing.T, settings ...string) *bench {
 	b := newBench(t, shell("printf 1 >a.c"), agenttest.Say("One."),

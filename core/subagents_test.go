@@ -3,7 +3,6 @@
 package core_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -74,28 +73,6 @@ func (b *bench) told(reply agenttest.Reply, pieces ...string) agenttest.Reply {
 func spawn(message string, more ...string) agenttest.Reply {
 	return call("agent", append([]string{"action", "spawn", "message", message}, more...)...)
 }
-
-// A latch holds a reply back.
-type latch struct{ reached, open chan struct{} }
-
-func newLatch() latch { return latch{make(chan struct{}), make(chan struct{})} }
-
-func (l latch) hold(reply agenttest.Reply) agenttest.Reply {
-	reply.Hook = func(ctx context.Context) {
-		close(l.reached)
-		select {
-		case <-l.open:
-		case <-ctx.Done():
-		}
-	}
-	return reply
-}
-
-func (l latch) behind(reply agenttest.Reply) agenttest.Reply {
-	return after(func() { <-l.reached }, reply)
-}
-
-var fine = agenttest.Say("Fine.")
 
 func TestAChildsWorkCountsForItsParent(t *testing.T) {
 	b := newBench(t)

@@ -21,8 +21,6 @@ import (
 	"github.com/vtcode-go/vtcode/core/unstable"
 )
 
-var alwaysDone = agenttest.Reply{Text: "Done.", Forever: true}
-
 // install puts a shell script at a path relative to the workspace. The PATH is then
 // ../bin, with only the programs that the scripts need.
 func (b *bench) install(name, script string) {
