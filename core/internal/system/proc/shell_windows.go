@@ -110,13 +110,13 @@ func POSIXScript(script string, args []string, dir string, env []string) (Spec, 
 	if bash == "" {
 		return Spec{}, errors.New("this needs Git Bash: install Git for Windows")
 	}
-	setArguments := "set --"
+	words := []string{"set", "--"}
 	for _, arg := range args {
-		setArguments += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		words = append(words, "'"+strings.ReplaceAll(arg, "'", `'\''`)+"'")
 	}
 	// Bash would take an argument such as HEAD:./file for a list of paths, and respell it.
 	env = environ.With(env, "MSYS2_ARG_CONV_EXCL=*")
-	return withScript(Spec{Dir: dir, Env: env}, bash, setArguments+"\n"+script), nil
+	return withScript(Spec{Dir: dir, Env: env}, bash, strings.Join(words, " ")+"\n"+script), nil
 }
 
 // Program describes a run of argv, whose program is looked up in the PATH of env.
