@@ -150,7 +150,7 @@ func (p realProgram) falseClaim(b *bench, server *agenttest.Server) {
 	server.Add(p.patch(fmt.Sprintf(valuePatch, 43)), agenttest.Reply{Text: "All tests pass.", Forever: true})
 	b.say("fix the value")
 	heard(b, server, "make test")
-	if end, _ := b.close(); end.ExitCode != event.ExitBlocked || end.Receipt.String() != "Changed value.cfg · make test failed" {
+	if end, _ := b.close(); end.ExitCode != event.ExitBlocked || end.Receipt.String() != "Changed value.cfg · make test failed, as it did before the changes (Makefile)" {
 		b.Errorf("ended with %d: %v", end.ExitCode, end.Receipt)
 	}
 }
@@ -158,7 +158,7 @@ func (p realProgram) falseClaim(b *bench, server *agenttest.Server) {
 func (p realProgram) trueClaim(b *bench, server *agenttest.Server) {
 	server.Add(p.patch(fmt.Sprintf(valuePatch, 42)), plainCommand("make test"), agenttest.Say("All tests pass."))
 	b.say("fix the value")
-	if end, _ := b.close(); end.ExitCode != 0 || end.Receipt.String() != "Changed value.cfg · make test passed" || end.Usage.Input != 300 {
+	if end, _ := b.close(); end.ExitCode != 0 || end.Receipt.String() != "Changed value.cfg · make test passed (Makefile)" || end.Usage.Input != 300 {
 		b.Errorf("ended with %+v", end)
 	}
 	b.attended().open()

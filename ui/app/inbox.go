@@ -18,7 +18,7 @@ const (
 	pausePerByte = 150 * time.Microsecond
 	// lull is the silence after which a stream has paused. A racing one is read in
 	// bursts, which are closer than that.
-	lull = 35 * time.Millisecond
+	lull = 45 * time.Millisecond
 )
 
 // backlog is the most entries that one frame takes in.

@@ -62,7 +62,7 @@ type pacer struct {
 const (
 	// Short replies, such as most calls, end before any pacing starts.
 	unpacedReads = 100
-	pause        = 25 * time.Millisecond
+	pause        = 33 * time.Millisecond
 	// A read that waits this long has caught up with a stream that races. A
 	// quicker one may have a backlog, which is never made to wait.
 	minRacingWait, maxRacingWait = 200 * time.Microsecond, 5 * time.Millisecond
