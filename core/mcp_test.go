@@ -108,7 +108,7 @@ func (s searching) Info() llm.Info {
 
 func TestWithAHostedSearchUsingAnMCPToolKeepsThePrefix(t *testing.T) {
 	b := newBench(t, call("mcp__s__tool15"), agenttest.Say("done"))
-	b.Options.Model = searching{b.model}
+	b.Model = searching{b.model}
 	b.withMCP(mcpServer(20)).set("permissions.allow=mcp__s__*").say("go")
 	_, records := b.close()
 	segments := only[event.SegmentStarted](records)

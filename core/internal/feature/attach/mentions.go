@@ -26,10 +26,10 @@ type place struct {
 
 // lines returns the range as it is written after a path, if there is one.
 func (p place) lines() string {
-	switch {
-	case p.First == 0:
+	switch p.First {
+	case 0:
 		return ""
-	case p.First == p.Last:
+	case p.Last:
 		return fmt.Sprintf(":%d", p.First)
 	}
 	return fmt.Sprintf(":%d-%d", p.First, p.Last)

@@ -114,9 +114,10 @@ func (c *client) handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 			delete(c.awaited, path)
 		}
 	case request.Method == "$/progress" && json.Unmarshal(*request.Params, &work) == nil:
-		if work.Value.Kind == "begin" {
+		switch work.Value.Kind {
+		case "begin":
 			c.tasks[string(work.Token)] = true
-		} else if work.Value.Kind == "end" {
+		case "end":
 			delete(c.tasks, string(work.Token))
 		}
 	default:

@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/vtcode-go/vtcode/core/event"
-	"github.com/vtcode-go/vtcode/core/internal/model/prompts"
 )
 
 // A conversation is what the JSON exports take from a log.
@@ -35,5 +34,5 @@ func conversationOf(entries iter.Seq[event.Entry]) conversation {
 }
 
 func (c conversation) result(call event.Call) string {
-	return cmp.Or(c.results[call.ID], prompts.Text("call_lost"))
+	return cmp.Or(c.results[call.ID], "The log has no result for this call.")
 }
