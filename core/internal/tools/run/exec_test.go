@@ -181,7 +181,7 @@ func TestOnlyEscalationLeavesTheSandbox(t *testing.T) {
 		c.Denied = func(output string) string { return "The sandbox stopped " + strings.Repeat(output, 200) }
 	})
 	call := args{"cmd": "echo that; false"}
-	expect(t, f.exec(t.Context(), call), event.StatusError, "note: undid a hook\n", "The sandbox stopped that")
+	expect(t, f.exec(t.Context(), call), event.StatusError, "note: undid\nnote: a hook\n", "The sandbox stopped that")
 	call["escalate"] = "needs the network"
 	if r := f.exec(t.Context(), call); r.Text() != "exit_code: 1\nthat\n" {
 		t.Errorf("got %q", r.Text())
