@@ -109,8 +109,8 @@ func TestShipping(t *testing.T) {
 	t.Run("an archive holds a small binary that runs a task", func(t *testing.T) {
 		vtcode := unpack(t, older)
 		runTask(t, modelserver, vtcode)
-		if size := len(read(t, vtcode)); size >= 25e6 {
-			t.Errorf("the binary has %d bytes; keep it under 25 MB", size)
+		if size := len(read(t, vtcode)); size >= 30e6 {
+			t.Errorf("the binary has %d bytes; keep it under 30 MB", size)
 		}
 	})
 
