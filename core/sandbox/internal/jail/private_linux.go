@@ -209,7 +209,7 @@ func (n *privateNetwork) relay(listener net.Listener, dial func() (net.Conn, err
 func (n *privateNetwork) ports() (ports []Port) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.scan != nil {
+	if n.listened.Load() {
 		n.follow()
 	}
 	for port, listener := range n.published {
