@@ -165,6 +165,7 @@ func parseVim(strokes []stroke) (c vimCommand, whole bool) {
 		return name
 	}
 
+	const operatorKeys, wholeCommandKeys = "dcy", "iaIAoOpPJ~u."
 	c.count = 1
 	name := key()
 	switch long := shorthands()[name]; {
@@ -172,12 +173,12 @@ func parseVim(strokes []stroke) (c vimCommand, whole bool) {
 		return c, false
 	case long != "":
 		c.action, name = long[:1], long[1:]
-	case strings.Contains("dcy", name):
+	case strings.Contains(operatorKeys, name):
 		c.action, name = name, key()
 	case name == "r":
 		c.action, c.motion.argument = name, next().text
 		return c, c.motion.argument != ""
-	case strings.Contains("iaIAoOpPJ~u.", name):
+	case strings.Contains(wholeCommandKeys, name):
 		c.action = name
 		return c, true
 	}

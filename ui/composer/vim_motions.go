@@ -190,7 +190,8 @@ func (e *Editor) object(m vimMotion) (from, to int, ok bool) {
 		}
 		return from, to, true
 	}
-	if strings.Contains("\"'`", m.argument) {
+	const quoteMarks = "\"'`"
+	if strings.Contains(quoteMarks, m.argument) {
 		from, to, ok = e.quotes(m.argument)
 	}
 	for _, pair := range []string{"()b", "{}B", "[]", "<>"} {

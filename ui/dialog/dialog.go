@@ -196,11 +196,12 @@ func (d *Dialog) addAnswers(s *pager.Strip, width, limit int) string {
 		d.list.Unmarked = d.unselected()
 		rows := d.list.Rows(width, limit)
 		s.Add(append(rows, make([]styled.Line, limit-len(rows))...)...)
-		if len(rows) == 0 && d.Unmatched != nil {
+		switch {
+		case len(rows) == 0 && d.Unmatched != nil:
 			return "Enter answers with this · Esc closes"
-		} else if len(rows) == 0 {
+		case len(rows) == 0:
 			return "Nothing matches · Esc closes"
-		} else if d.unselected() {
+		case d.unselected():
 			return styled.Count(len(d.all), "choice") + " · ↓ or a search selects · Esc closes"
 		}
 		return fmt.Sprintf("%d/%d · Enter chooses · Esc closes", d.list.Selected+1, len(d.list.Choices))

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -37,12 +38,14 @@ type client struct {
 	conn *jsonrpc2.Conn
 	// documents are those that are open. Only the server's worker changes them.
 	documents map[string]document
+	// traffic counts the bytes since the last piece of work began. Once flooded is set, it stays so.
+	traffic atomic.Int64
+	flooded atomic.Bool
 
 	mu      sync.Mutex
 	errors  problems
 	awaited map[string]int  // the version of each file whose errors have yet to come
 	tasks   map[string]bool // the work that the server has in progress
-	traffic int
 	news    chan struct{}
 }
 
@@ -69,17 +72,11 @@ type metered struct {
 
 func (m metered) Read(buf []byte) (int, error) {
 	n, err := m.ReadWriteCloser.Read(buf)
-	if m.client.addTraffic(n) > maxTraffic {
+	if m.client.traffic.Add(int64(n)) > maxTraffic {
+		m.client.flooded.Store(true)
 		return 0, errFlood
 	}
 	return n, err
-}
-
-func (c *client) addTraffic(bytes int) (total int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.traffic += bytes
-	return c.traffic
 }
 
 func (c *client) initialize(ctx context.Context, workspace string) error {

@@ -105,8 +105,8 @@ func TestAServerThatHangsCrashesOrFloodsCostsOneWarning(t *testing.T) {
 	for script, want := range map[string]string{
 		"exec sleep 600": "did not answer",
 		"exit 1":         "exited",
-		"echo nonsense; printf '\\r\\r'; cat >/dev/null":                          "broke the protocol",
-		`printf 'Content-Length: 4000000000\r\n\r\n"'; exec tr '\0' x </dev/zero`: "sent too much",
+		"echo nonsense; printf '\\r\\r'; cat >/dev/null":                               "broke the protocol",
+		`printf 'Content-Length: 4000000000\r\n\r\n"'; exec tr '\0' x 3<&0 </dev/zero`: "sent too much",
 	} {
 		timeout := 2 * time.Minute
 		if want == "did not answer" {

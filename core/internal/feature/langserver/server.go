@@ -80,7 +80,7 @@ func (s *server) explain(err error) string {
 	switch {
 	case s.client == nil:
 		return "it did not start: " + err.Error()
-	case s.client.addTraffic(0) > maxTraffic:
+	case s.client.flooded.Load():
 		return errFlood.Error()
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("it did not answer for %v", workTimeout)
@@ -112,7 +112,7 @@ func (s *server) run(ctx context.Context, file string) error {
 		close(next.done)
 		select {
 		case next = <-s.queue:
-			s.client.addTraffic(-s.client.addTraffic(0))
+			s.client.traffic.Store(0)
 		case <-s.client.conn.DisconnectNotify():
 			return jsonrpc2.ErrClosed
 		}
