@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
@@ -85,15 +86,12 @@ type stamp struct {
 	inode        uint64
 }
 
-// coarsestTick is the step in which the least exact file systems tell the time.
-const coarsestTick = 2 * time.Second
-
 // racy reports whether the file could change after now and keep its stamp,
 // because the clock that stamps files has yet to tick.
 func (s stamp) racy(now time.Time) bool {
 	tick := 25 * time.Millisecond
 	if s.ctime%int64(time.Second) == 0 {
-		tick = coarsestTick
+		tick = fspath.CoarsestTick
 	}
 	if now.Sub(time.Unix(0, s.ctime)).Abs() <= tick {
 		return true

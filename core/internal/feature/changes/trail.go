@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // A trail is what some snapshots say of one path.
@@ -69,7 +71,7 @@ func (s Store) markOthersWork(trails map[string]*trail, own []string) {
 	}
 	for _, other := range s.snapshots() {
 		isOwn := slices.ContainsFunc(own, func(id string) bool { return strings.HasPrefix(id, other.session+"/") })
-		if file, _ := lstat(join(other.dir, listName)); isOwn || time.Unix(0, file.mtime).Add(coarsestTick).UnixMilli() < start {
+		if file, _ := lstat(join(other.dir, listName)); isOwn || time.Unix(0, file.mtime).Add(fspath.CoarsestTick).UnixMilli() < start {
 			continue
 		}
 		list, _ := readList(other.dir)

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 )
 
 // ErrTooLarge says that changes to the workspace cannot be known.
@@ -161,7 +163,7 @@ func (t *tree) update(ctx context.Context, s search) ([]change, error) {
 		c := change{path: f.path, before: f.before, class: f.latestClass()}
 		if f.entry != nil {
 			c.after = f.entry.revision
-			c.moved = c.after.sum != c.before.sum && time.Unix(0, c.after.mtime).Before(previous.Add(-coarsestTick))
+			c.moved = c.after.sum != c.before.sum && time.Unix(0, c.after.mtime).Before(previous.Add(-fspath.CoarsestTick))
 		}
 		if c.before.state() != c.after.state() || f.quiet {
 			t.session.journal.note(f.path, f.entry)

@@ -90,7 +90,12 @@ func (t *Tracker) Between(from, to Version) (changes []event.FileChange) {
 }
 
 // Turns returns how many turns the user has begun.
-func (t *Tracker) Turns() int { return len(t.Timeline().Checkpoints) }
+func (t *Tracker) Turns() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.catchUp()
+	return len(t.fold.Checkpoints)
+}
 
 // An Original is a file as it was before the session changed it.
 type Original struct {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // maxLinks is how many links one name may lead through. No system follows as many.
@@ -14,6 +15,9 @@ const maxLinks = 255
 // Resolve returns the file that opening or creating the absolute path would reach.
 // It follows every link, even one whose target does not exist yet.
 func Resolve(path string) string { return Resolver{}.Resolve(path) }
+
+// CoarsestTick is the step in which the least exact file systems tell the time.
+const CoarsestTick = 2 * time.Second
 
 // Exists reports whether anything stands at path, even a link that leads nowhere.
 func Exists(path string) bool {

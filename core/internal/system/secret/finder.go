@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/internal/text/dotenv"
@@ -21,8 +22,6 @@ const (
 	// gitTimeout is how long Git may take to say that it holds a text. After that,
 	// the text is a secret.
 	gitTimeout = 3 * time.Second
-	// coarsestTick is the step in which the least exact file systems tell the time.
-	coarsestTick = 2 * time.Second
 	// skippedFolders hold other people's files, or none that a person wrote.
 	skippedFolders = ".git node_modules vendor target .venv venv __pycache__ site-packages"
 )
@@ -111,7 +110,7 @@ func (f *Finder) list(folder string) []string {
 		return last.paths
 	}
 	var now listing
-	if time.Since(info.ModTime()) > coarsestTick {
+	if time.Since(info.ModTime()) > fspath.CoarsestTick {
 		now.folder = info
 	}
 	entries, _ := os.ReadDir(folder)

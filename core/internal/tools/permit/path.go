@@ -79,5 +79,5 @@ func (c Config) isAbsolute(pattern string) bool {
 	}
 	spells := func(dir string) bool { return len(dir) > 1 && fspath.Within(filepath.Clean(pattern), dir) }
 	first, _, nested := strings.Cut(pattern[1:], "/")
-	return nested && (spells(string(c.Workspace)) || spells(c.Home)) && !exists(c.Workspace.Abs(first))
+	return nested && (spells(string(c.Workspace)) || spells(c.Home)) && !fspath.Exists(c.Workspace.Abs(first))
 }

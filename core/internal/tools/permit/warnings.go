@@ -3,10 +3,11 @@ package permit
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 )
@@ -47,13 +48,8 @@ func (s *settings) meantAsAbsolute(r rule) string {
 	}
 	rel, err := filepath.Rel(string(s.Workspace), r.path.Base)
 	first, _, nested := strings.Cut(filepath.ToSlash(rel), "/")
-	if err != nil || !nested || exists(s.Workspace.Abs(first)) || !exists("/"+rel) {
+	if err != nil || !nested || fspath.Exists(s.Workspace.Abs(first)) || !fspath.Exists("/"+rel) {
 		return ""
 	}
 	return "/" + rel
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
