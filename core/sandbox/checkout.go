@@ -121,7 +121,7 @@ func (c *checkouts) settle(b baseline, path string, old *node, replaced bool) st
 		return ""
 	}
 	repo := git.Repo{Dir: top, Env: append(git.NoFetching(l.given), "GIT_LITERAL_PATHSPECS=1")}
-	staged, err := stagedFile(ctx, repo, path)
+	staged, entry, err := stagedFile(ctx, repo, path)
 	switch {
 	case err != nil || sameContent(staged, old) || replaced && !sameContent(staged, b.read(path)):
 		return ""
@@ -141,26 +141,31 @@ func (c *checkouts) settle(b baseline, path string, old *node, replaced bool) st
 	if staged == nil {
 		return note + fmt.Sprintf("The old file stays, untracked; do not add it. To finish: `rm %s`. %s", quoted, l.wayOut(""))
 	}
-	if _, err := repo.Output(ctx, "update-index", "--skip-worktree", "--", path); err != nil {
+	// Writing the entry anew drops the size and time of the branch's file. Git would take
+	// an old file of that size, put back within the second, for it, and never replace it.
+	if _, err := repo.Output(ctx, "update-index", "--cacheinfo", entry, "--skip-worktree", "--", path); err != nil {
 		return note + fmt.Sprintf("Do not commit it. To finish: `git checkout -- %s`. %s", quoted, l.wayOut(""))
 	}
 	return note + fmt.Sprintf("Until then the file stays as it was, and commits leave it out. To finish: "+
 		"`git update-index --no-skip-worktree %s && git checkout -- %[1]s`. %s", quoted, l.wayOut(""))
 }
 
-// stagedFile returns what the index holds for a path, or nil.
-func stagedFile(ctx context.Context, repo git.Repo, path string) (*node, error) {
+// stagedFile returns what the index holds for a path, or nil, and its entry in the
+// form that update-index takes.
+func stagedFile(ctx context.Context, repo git.Repo, path string) (file *node, entry string, err error) {
 	listed, err := repo.Output(ctx, "ls-files", "--stage", "-z", "--", path)
 	if err != nil || len(listed) == 0 {
-		return nil, err
+		return nil, "", err
 	}
 	modes := map[string]fs.FileMode{"100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
-	entry := strings.Fields(string(listed))
-	if len(entry) < 3 || modes[entry[0]] == 0 || entry[2] != "0" {
-		return nil, fmt.Errorf("%s is not one file in the index", path)
+	head, name, _ := strings.Cut(strings.TrimSuffix(string(listed), "\x00"), "\t")
+	fields := strings.Fields(head)
+	if len(fields) != 3 || modes[fields[0]] == 0 || fields[2] != "0" {
+		return nil, "", fmt.Errorf("%s is not one file in the index", path)
 	}
-	data, err := repo.Output(ctx, "cat-file", "blob", entry[1])
-	return &node{mode: modes[entry[0]], data: string(data)}, err
+	mode, id := fields[0], fields[1]
+	data, err := repo.Output(ctx, "cat-file", "blob", id)
+	return &node{mode: modes[mode], data: string(data)}, mode + "," + id + "," + name, err
 }
 
 // stored reports whether Git has a copy of a file, which tells one that another

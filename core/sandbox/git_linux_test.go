@@ -59,7 +59,8 @@ func TestConfinedGitHoldsBackWhatWouldRunAndFailsAloud(t *testing.T) {
 	} {
 		t.Run(path, func(t *testing.T) {
 			s := newScratch(t)
-			s.host(setup)
+			// Git is to know a file by its size and time alone, as when an inode is reused.
+			s.host(setup + "; git config core.checkStat minimal")
 			content := "cat " + path + " 2>/dev/null || true"
 			before := s.host(content)
 			_, exit := s.run("git switch -q topic")
@@ -68,12 +69,14 @@ func TestConfinedGitHoldsBackWhatWouldRunAndFailsAloud(t *testing.T) {
 			if exit.Code == 0 || !told || s.host(content) != before {
 				t.Fatalf("the switch gave %+v, and the file holds %q", exit, s.host(content))
 			}
-			s.works("echo b >a; git commit -qam work")
+			// Git compares content only while the index is no newer than the file.
+			const later = "touch -d '5 seconds' .git/index; "
+			s.works(later + "echo longer >a; git commit -qam work")
 			if got := s.host("git show --format= --name-only"); got != "a\n" {
 				t.Errorf("the next commit changed %q", got)
 			}
 			finish, _, _ = strings.Cut(finish, "`")
-			if got := s.host(finish + "; git status --short; git ls-files -v | grep -v ^H || true"); got != "" || s.host(content) == before {
+			if got := s.host(later + strings.Replace(finish, "&& ", "&& "+later, 1) + "; git status --short; git ls-files -v | grep -v ^H || true"); got != "" || s.host(content) == before {
 				t.Errorf("after %s, Git shows %q", finish, got)
 			}
 		})
