@@ -66,7 +66,7 @@ type Limits struct {
 	// protected and hidden are as given, since their links may change.
 	protected, hidden []string
 	hiddenNow         []string // where hidden led at the start
-	globs             []*glob
+	globs             *globs
 	settings          []*settingsFile
 	// gitDirs are the workspace's own, which its commits write to.
 	gitDirs []string
@@ -88,7 +88,7 @@ type grant struct {
 func NewLimits(c Config) Limits {
 	r := fspath.Resolver{}
 	l := Limits{network: c.Network, env: newEnvironment(c.Env), given: c.Env, passEnv: c.PassEnv, workspace: r.Resolve(c.Workspace)}
-	l.gate, l.escalation = c.Gate, c.Escalation
+	l.gate, l.escalation, l.globs = c.Gate, c.Escalation, &globs{}
 	if c.WorkspaceSettings != "" {
 		l.settingsFile = fspath.From(l.workspace, c.WorkspaceSettings)
 	}
@@ -109,7 +109,7 @@ func NewLimits(c Config) Limits {
 		path = fspath.From(l.workspace, strings.TrimSuffix(path, "/**"))
 		l.hidden, l.hiddenNow = append(l.hidden, path), append(l.hiddenNow, r.Resolve(path))
 		if pattern, isGlob := fspath.ParseGlob(path); isGlob {
-			l.globs = append(l.globs, &glob{Pattern: pattern})
+			l.globs.patterns = append(l.globs.patterns, pattern)
 		}
 	}
 	if !c.Network { // with it, they are how private dependencies are fetched
@@ -180,10 +180,16 @@ func (l Limits) granted(path string) jail.Access {
 
 // Writable reports whether the absolute path may be created, changed or removed.
 // It follows links, and looks at the Git directory as it is now.
-func (l Limits) Writable(path string) bool {
+func (l Limits) Writable(path string) bool { return l.WritableNow()(path) }
+
+// WritableNow returns a [Limits.Writable] that serves many paths in one look at the
+// file system. It is not safe for concurrent use.
+func (l Limits) WritableNow() func(path string) bool {
 	v := l.look()
-	path = v.Resolve(path)
-	return !l.Hidden(path) && v.access(path).Writable()
+	return func(path string) bool {
+		path = v.Resolve(path)
+		return !l.Hidden(path) && v.access(path).Writable()
+	}
 }
 
 // Hidden reports whether the absolute path may not even be read. It goes by
@@ -191,7 +197,7 @@ func (l Limits) Writable(path string) bool {
 // resolved the path's links.
 func (l Limits) Hidden(path string) bool {
 	path = filepath.Clean(path)
-	return l.hides(l.hiddenNow, path) || slices.ContainsFunc(l.globs, func(g *glob) bool { return g.Covers(path) }) ||
+	return l.hides(l.hiddenNow, path) || l.globs.cover(path) ||
 		slices.ContainsFunc(l.settings, func(f *settingsFile) bool { return f.path == path && f.redacted() != "" })
 }
 

@@ -113,7 +113,7 @@ func Rules(h *feature.Host, env *feature.Env, confinement permit.Confinement) pe
 		Sandbox:     confinement,
 		Dialect:     proc.Dialect(env.Options.Env),
 		ReadOnly:    settings.Sandbox.Mode == setup.SandboxReadOnly,
-		Writable:    func(path string) bool { return h.Launcher.Limits().Writable(path) },
+		WriteLimits: func() func(string) bool { return h.Launcher.Limits().WritableNow() },
 		Hidden:      func(path string) bool { return h.Launcher.Limits().Hidden(path) },
 		ConfigFiles: env.ConfigFiles(),
 		Mask:        h.Mask(),

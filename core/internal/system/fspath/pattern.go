@@ -62,11 +62,46 @@ func (p Pattern) Covers(path string) bool {
 		return true
 	}
 	rest := strings.TrimPrefix(filepath.ToSlash(path[min(len(p.Base), len(path)):]), "/")
-	return rest != "" && (doublestar.MatchUnvalidated(p.Glob, rest) || doublestar.MatchUnvalidated(p.Glob+"/**", rest))
+	if rest == "" || !strings.Contains(rest, p.firstText()) { // which is far quicker to rule out
+		return false
+	}
+	return doublestar.MatchUnvalidated(p.Glob, rest) || doublestar.MatchUnvalidated(p.Glob+"/**", rest)
+}
+
+// firstText returns text that every match of the glob holds.
+func (p Pattern) firstText() string {
+	text := strings.TrimLeft(p.Glob, "*/")
+	if end := strings.IndexAny(text, globBytes+"/"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// A DeepPattern is a glob that starts at any depth, as **/secrets/*.pem does.
+type DeepPattern struct {
+	name string
+	// Rest is what must follow the first name, if anything.
+	Rest string
+}
+
+// Deep returns the glob as a DeepPattern, if it is one.
+func (p Pattern) Deep() (DeepPattern, bool) {
+	glob, deep := strings.CutPrefix(p.Glob, "**/")
+	name, rest, _ := strings.Cut(glob, "/")
+	// A slash between braces or brackets leaves a name that is not valid.
+	return DeepPattern{Fold(name), rest}, deep && !strings.Contains(name, "**") && doublestar.ValidatePattern(name)
+}
+
+// StartsAt reports whether a match may start with a file or folder of this name.
+func (d DeepPattern) StartsAt(name string) bool {
+	return doublestar.MatchUnvalidated(d.name, Fold(name))
 }
 
 // Search returns the paths that the glob matches now. A malformed one matches none.
 func (p Pattern) Search() []string {
+	if p.Glob == "" && Exists(p.Base) {
+		return []string{p.Base}
+	}
 	matches, _ := doublestar.Glob(os.DirFS(p.Base), p.Glob, doublestar.WithNoFollow())
 	for i, name := range matches {
 		matches[i] = filepath.Join(p.Base, name)

@@ -40,7 +40,7 @@ func (r Resolver) read(path string) entry {
 	if known {
 		return e
 	}
-	if r[filepath.Dir(path)].absent {
+	if parent, _ := filepath.Split(path); r[strings.TrimSuffix(parent, string(filepath.Separator))].absent {
 		e.absent = true
 	} else {
 		target, err := os.Readlink(path)
@@ -82,7 +82,7 @@ func (r Resolver) step(dir, name string) (resolved string, links []string) {
 	for rest := name; rest != ""; {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(resolved, part)
+		next := join(resolved, part)
 		target := r.read(next).target
 		if target == "" {
 			resolved = next
@@ -98,6 +98,14 @@ func (r Resolver) step(dir, name string) (resolved string, links []string) {
 		rest = filepath.ToSlash(target) + "/" + rest
 	}
 	return resolved, links
+}
+
+// join is [filepath.Join] for a clean folder, which it does not go over again.
+func join(dir, name string) string {
+	if strings.Trim(name, ".") == "" {
+		return filepath.Join(dir, name)
+	}
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + name
 }
 
 func splitRoot(path string) (root, rest string) {

@@ -33,7 +33,12 @@ func (j *judgement) analyze(e event.Effect, about subject) run {
 
 func (s *settings) locate(dir string, names []string) (paths []string) {
 	base := tool.Workspace(s.Workspace.Abs(dir))
+	seen := map[string]bool{}
 	for _, name := range names {
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = s.Home + name[1:]
 		}

@@ -48,7 +48,7 @@ func (j *judgement) edit(path string) {
 	case j.protection(path) != "":
 		j.insist(about, j.protection(path))
 	case j.allowsEdit(path):
-	case !j.Writable(path):
+	case !j.writable(path):
 		j.insist(about, j.show(path)+" is outside the workspace")
 	case j.wary() && !j.memory.edits:
 		j.insist(about, untrusted)
@@ -65,24 +65,24 @@ func (j *judgement) restrictPath(about subject, f family, path string) {
 
 // allowsEdit reports whether a rule allows changing path. Only a rule with a
 // pattern reaches past the write limits.
-func (s *settings) allowsEdit(path string) bool {
-	return s.allow.forPath(editing, path) != nil || s.Writable(path) && s.allow.forFamily(editing) != nil
+func (l *look) allowsEdit(path string) bool {
+	return l.allow.forPath(editing, path) != nil || l.writable(path) && l.allow.forFamily(editing) != nil
 }
 
 // protection says why no rule can allow changing path, or returns "". These
 // files decide what runs later, outside the sandbox. Letter case is ignored
 // because many file systems ignore it, as Windows does final dots.
-func (s *settings) protection(path string) string {
+func (l *look) protection(path string) string {
 	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		if strings.EqualFold(strings.TrimRight(name, ". "), ".git") {
-			return s.show(path) + " belongs to Git, and can change what Git runs"
+			return l.show(path) + " belongs to Git, and can change what Git runs"
 		}
 	}
-	if slices.ContainsFunc(s.ConfigFiles, func(file string) bool { return strings.EqualFold(file, path) }) {
-		return s.show(path) + " holds vtcode's settings"
+	if slices.ContainsFunc(l.ConfigFiles, func(file string) bool { return strings.EqualFold(file, path) }) {
+		return l.show(path) + " holds vtcode's settings"
 	}
-	if !s.ReadOnly && s.Workspace.Contains(path) && !s.Writable(path) {
-		return s.show(path) + " is protected from commands and edits"
+	if !l.ReadOnly && l.Workspace.Contains(path) && !l.writable(path) {
+		return l.show(path) + " is protected from commands and edits"
 	}
 	return ""
 }

@@ -48,9 +48,9 @@ type Config struct {
 	Network bool
 	// ReadOnly refuses every edit.
 	ReadOnly bool
-	// Writable gives the sandbox's write limits, which edits obey even when the
+	// WriteLimits looks at the sandbox's write limits, which edits obey even when the
 	// sandbox is off. If it is nil, only the workspace is writable.
-	Writable func(absPath string) bool
+	WriteLimits func() (writable func(absPath string) bool)
 	// Hidden reports credential folders and vtcode's secrets. It may be nil,
 	// and is called concurrently.
 	Hidden func(absPath string) bool
@@ -64,6 +64,19 @@ type Config struct {
 type settings struct {
 	Config
 	deny, ask, allow rules
+}
+
+// A look is the settings with the write limits as they are at one moment.
+type look struct {
+	*settings
+	limits func(absPath string) bool
+}
+
+func (l *look) writable(path string) bool {
+	if l.limits == nil {
+		l.limits = l.WriteLimits()
+	}
+	return l.limits(path)
 }
 
 // Policy answers [policy.BeforeCall]. Reconfigure, Hides and DeniedPaths may be
@@ -86,8 +99,8 @@ func New(c Config) (*Policy, error) {
 // After an error the old configuration stands.
 func (p *Policy) Reconfigure(c Config) (err error) {
 	s := &settings{Config: c}
-	if s.Writable == nil {
-		s.Writable = c.Workspace.Contains
+	if s.WriteLimits == nil {
+		s.WriteLimits = func() func(string) bool { return c.Workspace.Contains }
 	}
 	if s.Hidden == nil {
 		s.Hidden = func(string) bool { return false }
@@ -110,7 +123,7 @@ func (p *Policy) Reconfigure(c Config) (err error) {
 }
 
 // Observe implements [policy.Policy].
-func (p *Policy) Observe(r event.Record) { p.memory.observe(r, p.settings.Load()) }
+func (p *Policy) Observe(r event.Record) { p.memory.observe(r, &look{settings: p.settings.Load()}) }
 
 // Decide implements [policy.Policy].
 func (p *Policy) Decide(at policy.Point) policy.Verdict {
@@ -118,7 +131,7 @@ func (p *Policy) Decide(at policy.Point) policy.Verdict {
 	if !ok {
 		return policy.Verdict{}
 	}
-	j := judgement{settings: p.settings.Load(), memory: &p.memory, tool: call.Call.Name}
+	j := judgement{look: look{settings: p.settings.Load()}, memory: &p.memory, tool: call.Call.Name}
 	j.judge(call.Effect)
 	// A repository's .env can call any text a key, and so hide it from the user.
 	if len(j.concerns) > 0 && j.Mask.Finds(fmt.Appendf(nil, "%s %v", call.Call.Args, call.Effect)) {
@@ -149,7 +162,7 @@ func (p *Policy) DeniedPaths() []string {
 
 // A judgement gathers the objections to one call.
 type judgement struct {
-	*settings
+	look
 	memory *memory
 	tool   string
 

@@ -40,8 +40,10 @@ func configWith(options ...option) Config {
 	c := Config{
 		Workspace: ws, Home: home, Trusted: true, ConfigFiles: []string{ws.Abs("vtcode.toml")},
 		Hidden: tool.Workspace(home + "/.ssh").Contains,
-		Writable: func(path string) bool {
-			return ws.Contains(path) && path != ws.Abs(".mcp.json") || tool.Workspace("/nowhere/added").Contains(path)
+		WriteLimits: func() func(string) bool {
+			return func(path string) bool {
+				return ws.Contains(path) && path != ws.Abs(".mcp.json") || tool.Workspace("/nowhere/added").Contains(path)
+			}
 		},
 	}
 	for _, o := range options {

@@ -11,7 +11,7 @@ import (
 const onDrive = tool.Workspace(`C:\nowhere\work`)
 
 func inDrive(c *Config) {
-	c.Workspace, c.Home, c.Writable = onDrive, `C:\nowhere`, nil
+	c.Workspace, c.Home, c.WriteLimits = onDrive, `C:\nowhere`, nil
 	c.Hidden = tool.Workspace(`C:\nowhere\.ssh`).Contains
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
-
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 )
 
@@ -28,12 +27,13 @@ func (p *Policy) Warnings(ctx context.Context, env []string) (lines []string) {
 		return lines
 	}
 	tracked, _ := git.Repo{Dir: string(s.Workspace), Env: env}.Output(ctx, "ls-files", "-z") // there may be no repository
+	var paths []string
+	for name := range strings.FieldsFuncSeq(string(tracked), func(c rune) bool { return c == 0 }) {
+		paths = append(paths, s.Workspace.Abs(name))
+	}
 	for _, r := range hiding {
-		for name := range strings.SplitSeq(string(tracked), "\x00") {
-			if path := filepath.Join(string(s.Workspace), name); name != "" && r.path.Covers(path) {
-				lines = append(lines, fmt.Sprintf("The rule %s covers %s, which Git tracks. Its history still holds the file, and a command can read it there.", r.text, s.show(path)))
-				break
-			}
+		if i := slices.IndexFunc(paths, r.path.Covers); i >= 0 {
+			lines = append(lines, fmt.Sprintf("The rule %s covers %s, which Git tracks. Its history still holds the file, and a command can read it there.", r.text, s.show(paths[i])))
 		}
 	}
 	return lines
