@@ -72,6 +72,7 @@ func (h *Host) allCommands() []Command {
 		}
 	}
 	slices.SortStableFunc(commands, func(a, b Command) int { return cmp.Compare(a.Name, b.Name) })
+	var clashes []string
 	for _, c := range userDefined {
 		// The alias of one must not hide the name of another.
 		c.Aliases = slices.DeleteFunc(c.Aliases, func(alias string) bool {
@@ -80,9 +81,10 @@ func (h *Host) allCommands() []Command {
 		if !slices.ContainsFunc(commands, func(earlier Command) bool { return earlier.isNamed(c.Name) }) {
 			commands = append(commands, c)
 		} else {
-			h.NameOnce("A skill or command named " + c.Name + " is not offered as /" + c.Name + ", since another command has that name")
+			clashes = append(clashes, "A skill or command named "+c.Name+" is not offered as /"+c.Name+", since another command has that name")
 		}
 	}
+	h.NameOnce(clashes...)
 	return commands
 }
 

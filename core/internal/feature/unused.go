@@ -16,19 +16,22 @@ const maxRemembered = 2000
 // person has been told is remembered, and no later session says it again.
 func (h *Host) NameOnce(texts ...string) {
 	told := smallfile.JSON[[]string]{Path: filepath.Join(h.Env().Sources.Dirs.State, "named.json"), Version: 1}
+	var before, digests []string
 	for _, text := range texts {
 		if _, seen := h.Root().warned.LoadOrStore(text, true); seen {
 			continue
 		}
-		digest := fmt.Sprintf("%.16x", sha256.Sum256([]byte(text)))
-		if digests, _ := told.Load(); slices.Contains(digests, digest) { // a damaged file only repeats it
-			continue
+		if before == nil {
+			before, _ = told.Load() // a damaged file only repeats them
 		}
-		h.Warn(text)
-		if h.Attended() {
-			_ = told.Update(func(digests *[]string) { // as above
-				*digests = append((*digests)[max(0, len(*digests)-maxRemembered):], digest)
-			})
+		if digest := fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))); !slices.Contains(before, digest) {
+			h.Warn(text)
+			digests = append(digests, digest)
 		}
+	}
+	if len(digests) > 0 && h.Attended() {
+		_ = told.Update(func(all *[]string) { // as above
+			*all = append((*all)[max(0, len(*all)-maxRemembered):], digests...)
+		})
 	}
 }

@@ -17,12 +17,12 @@ import (
 func (t *tree) findUnentered(ctx context.Context, paths []string) (found []*finding) {
 	var files []*finding
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		dir, above := t.nearest(path)
-		if above == nil || dir == path || above.backup != notEntered || above.madeByCommand {
+		s, ok := lstat(path)
+		if !ok {
 			continue
 		}
-		s, ok := lstat(path)
-		if !ok || behindLink(path) {
+		dir, above := t.nearest(path)
+		if above == nil || dir == path || above.backup != notEntered || above.madeByCommand || behindLink(path) {
 			continue
 		}
 		f := &finding{path: path, entry: &entry{name: filepath.Base(path), revision: revision{stamp: s}, class: ignored}}

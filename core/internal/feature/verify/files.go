@@ -42,9 +42,10 @@ func (c classifier) codeAmong(changes []event.FileChange) []event.FileChange {
 // isDocumentation reports whether a file is prose for people. Prose elsewhere
 // can be a prompt, a template or a test's expected output.
 func isDocumentation(file string, atTop bool) bool {
-	if toolchain.IsTest(file) || toolchain.IsRunnerSetting(file) {
-		return false
-	}
+	return isNamedAsDocumentation(file, atTop) && !toolchain.IsTest(file) && !toolchain.IsRunnerSetting(file)
+}
+
+func isNamedAsDocumentation(file string, atTop bool) bool {
 	file = strings.ToLower(file)
 	extension := path.Ext(file)
 	isReadme := strings.TrimSuffix(path.Base(file), extension) == "readme"

@@ -24,8 +24,7 @@ func IsCheck(argv []string) bool {
 	if len(argv) == 0 {
 		return false
 	}
-	toolchains := table()
-	if testedBy(toolchains, argv) != nil || onlyChecks(toolchains, argv) {
+	if testedBy(argv) != nil || onlyChecks(argv) {
 		return true
 	}
 	isCheckName := func(word string) bool {
@@ -44,8 +43,8 @@ func IsCheck(argv []string) bool {
 }
 
 // testedBy returns the toolchain whose tests a call runs, or nil.
-func testedBy(toolchains []*toolchain, call []string) *toolchain {
-	for _, t := range toolchains {
+func testedBy(call []string) *toolchain {
+	for _, t := range table() {
 		if runsOneOf(t.runners, call) {
 			return t
 		}
@@ -54,8 +53,8 @@ func testedBy(toolchains []*toolchain, call []string) *toolchain {
 }
 
 // onlyChecks reports whether a call that runs no tests is a known build or lint run.
-func onlyChecks(toolchains []*toolchain, call []string) bool {
-	return matches("*lint *fmt lint.* format.*", programName(call[0])) || runsOneOf(generalCheckers, call) || slices.ContainsFunc(toolchains, func(t *toolchain) bool { return runsOneOf(t.checkers, call) })
+func onlyChecks(call []string) bool {
+	return matches("*lint *fmt lint.* format.*", programName(call[0])) || runsOneOf(generalCheckers, call) || slices.ContainsFunc(table(), func(t *toolchain) bool { return runsOneOf(t.checkers, call) })
 }
 
 // isIdle reports whether a call checks nothing: it prints, tidies up or installs.

@@ -12,13 +12,12 @@ import (
 // install, and no build output goes to a folder that the user's builds share.
 func CopyEnv(root string, env []string) []string {
 	imports := pythonImports(root)
-	toolchains := table()
 	var copied []string
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		if name == "PYTHONPATH" && value != "" {
 			imports = append(imports, root, value)
-		} else if !slices.ContainsFunc(toolchains, func(t *toolchain) bool { return matches(t.outputVariables, name) }) {
+		} else if !slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.outputVariables, name) }) {
 			copied = append(copied, entry)
 		}
 	}

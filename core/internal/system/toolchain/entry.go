@@ -160,7 +160,7 @@ func (e entry) seemsUnrelated(f folder) bool {
 	runsScriptOf := func(t *toolchain) bool {
 		return t.language() != ".sh" && slices.ContainsFunc(e.calls, func(call []string) bool { return slices.ContainsFunc(call, t.hasSource) })
 	}
-	return !runsScriptOf(f.toolchain) && slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return f.has(t.markers) && runsScriptOf(t) })
+	return !runsScriptOf(f.toolchain) && slices.ContainsFunc(table(), func(t *toolchain) bool { return f.has(t.markers) && runsScriptOf(t) })
 }
 
 func (t *toolchain) sharesLanguage(other *toolchain) bool {

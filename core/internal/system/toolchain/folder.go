@@ -17,7 +17,6 @@ const maxFileSize = 1 << 20
 // A reader answers one question about a project, and reads each thing once.
 type reader struct {
 	Project
-	toolchains []*toolchain
 	// shallow keeps searches near the top of a project.
 	shallow bool
 
@@ -33,16 +32,15 @@ type reader struct {
 
 func (p Project) newReader() *reader {
 	return &reader{
-		Project:    p,
-		toolchains: table(),
-		listings:   map[string][]fs.DirEntry{},
-		texts:      map[string]string{},
-		tests:      map[testSearch][]string{},
-		programs:   map[string]bool{},
-		entries:    map[string][]entry{},
-		taskLists:  map[string]*taskList{},
-		packages:   map[string]packageFile{},
-		traces:     map[string]*trace{},
+		Project:   p,
+		listings:  map[string][]fs.DirEntry{},
+		texts:     map[string]string{},
+		tests:     map[testSearch][]string{},
+		programs:  map[string]bool{},
+		entries:   map[string][]entry{},
+		taskLists: map[string]*taskList{},
+		packages:  map[string]packageFile{},
+		traces:    map[string]*trace{},
 	}
 }
 

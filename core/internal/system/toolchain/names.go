@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 )
 
 const (
@@ -53,15 +52,8 @@ func IsRunnerSetting(file string) bool {
 
 // IsDependencyOrCache reports whether a folder of this name always holds installed
 // packages or a cache. Names that some projects use for sources do not count.
-func IsDependencyOrCache(folderName string) bool {
-	return isDependencyOrCache(sharedTable(), folderName)
-}
-
-// sharedTable is built once, since a scan of the workspace asks about each folder.
-var sharedTable = sync.OnceValue(table)
-
-func isDependencyOrCache(toolchains []*toolchain, name string) bool {
-	return slices.ContainsFunc(toolchains, func(t *toolchain) bool {
+func IsDependencyOrCache(name string) bool {
+	return slices.ContainsFunc(table(), func(t *toolchain) bool {
 		return matches(t.dependencies, name) || matches(t.scratch, name)
 	})
 }

@@ -52,7 +52,7 @@ func (p Project) For(changed []string) []Check {
 
 // owners returns the toolchains to which a file could belong.
 func (r *reader) owners(file string) (owners []*toolchain) {
-	for _, t := range r.toolchains {
+	for _, t := range table() {
 		if t.hasSource(file) || t.hasSetting(file) {
 			owners = append(owners, t)
 		}
@@ -115,7 +115,7 @@ func (f folder) checksOfAnyFile() []Check {
 func (f folder) ownChecks(owners []*toolchain) (withoutTests []Check) {
 	for up := range f.upward {
 		var rivals []Check
-		for _, t := range f.toolchains {
+		for _, t := range table() {
 			if (t.buildsAny || slices.Contains(owners, t)) && up.has(t.markers) {
 				if apart := up.as(t).checksApart(); apart != nil {
 					return apart
@@ -225,7 +225,7 @@ func (f folder) nearestChecks() (withoutTests []Check) {
 // checksHere returns the checks of all the projects that have this folder as their top.
 func (f folder) checksHere() (checks []Check) {
 	var languages []string
-	for _, t := range f.toolchains {
+	for _, t := range table() {
 		if !f.has(t.markers) {
 			continue
 		}
@@ -258,7 +258,7 @@ func (f folder) looseChecks() (checks []Check) {
 	if check := f.entryCheck(nil); check.HasTests {
 		return []Check{check}
 	}
-	for _, t := range f.toolchains {
+	for _, t := range table() {
 		if t.unmarked && f.as(t).hasLooseTests() {
 			checks = append(checks, f.as(t).check())
 		}
@@ -286,14 +286,14 @@ func (f folder) subprojectChecks() (checks []Check) {
 }
 
 func (f folder) isProject() bool {
-	return slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return f.has(t.markers) })
+	return slices.ContainsFunc(table(), func(t *toolchain) bool { return f.has(t.markers) })
 }
 
 // unknownTests returns a check with no candidate if there are tests, in this folder
 // or one above it, that belong to no known project.
 func (f folder) unknownTests() []Check {
 	for up := range f.upward {
-		if slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return up.has(t.markers) && up.as(t).hasTests() }) {
+		if slices.ContainsFunc(table(), func(t *toolchain) bool { return up.has(t.markers) && up.as(t).hasTests() }) {
 			return nil
 		}
 		for _, name := range up.all("test tests spec") {

@@ -104,8 +104,8 @@ func leadsToTests(dir string) bool {
 
 // holdsOwnCode reports whether a subfolder may hold the project's own sources.
 func (f folder) holdsOwnCode(name string) bool {
-	if matches(foreignFolders, name) || isDependencyOrCache(f.toolchains, name) {
+	if matches(foreignFolders, name) || IsDependencyOrCache(name) {
 		return false
 	}
-	return !slices.ContainsFunc(f.toolchains, func(t *toolchain) bool { return matches(t.outputs, name) && f.has(t.markers) })
+	return !slices.ContainsFunc(table(), func(t *toolchain) bool { return matches(t.outputs, name) && f.has(t.markers) })
 }

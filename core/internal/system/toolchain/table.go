@@ -1,6 +1,9 @@
 package toolchain
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 const (
 	cSources      = ".c .h .cc .cpp .cxx .hh .hpp .hxx .inl .ipp .m .mm .cu .s .f .f90"
@@ -12,10 +15,20 @@ const (
 	javaAbsent    = `JAVA_HOME (is not set|environment variable is not defined)|error: (invalid target release|release version \d+ not supported)`
 )
 
+// rows are built on first use, as they name functions that read the table.
+var (
+	rows      []*toolchain
+	rowsBuilt sync.Once
+)
+
 // table returns every toolchain. Where two could build the same file in the same
-// folder, the earlier one comes first. It is a function because the rows name
-// functions that read the table.
+// folder, the earlier one comes first.
 func table() []*toolchain {
+	rowsBuilt.Do(func() { rows = newTable() })
+	return rows
+}
+
+func newTable() []*toolchain {
 	return []*toolchain{{
 		name:     "Go",
 		markers:  "go.mod go.work",

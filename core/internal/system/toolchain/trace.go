@@ -140,7 +140,7 @@ func (t *trace) call(f folder, call []string) {
 	if i := slices.IndexFunc(call, func(arg string) bool { return matches(folderFlags, arg) }); i >= 0 && i+1 < len(call) && f.stat(call[i+1]) != nil {
 		f = f.sub(call[i+1])
 	}
-	toolchain := testedBy(f.toolchains, call)
+	toolchain := testedBy(call)
 	unknownBefore := t.unknown
 	switch {
 	case t.tasks(f, call) || t.scriptFile(f, call):
@@ -149,7 +149,7 @@ func (t *trace) call(f folder, call []string) {
 			return
 		}
 	case toolchain != nil:
-	case onlyChecks(f.toolchains, call):
+	case onlyChecks(call):
 		t.checks = true
 		return
 	default:
@@ -242,7 +242,7 @@ func definesTests(f folder, name string, isOwnScript bool) bool {
 }
 
 func namesRunner(f folder, script string) bool {
-	return slices.ContainsFunc(parseCalls(script), func(call []string) bool { return testedBy(f.toolchains, call) != nil })
+	return slices.ContainsFunc(parseCalls(script), func(call []string) bool { return testedBy(call) != nil })
 }
 
 func isShellScript(name, text string) bool {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	quick "github.com/segmentio/encoding/json"
 )
 
 // Is reports whether a path names a notebook.
@@ -44,20 +46,25 @@ type value struct {
 
 // children returns the members of an object or the elements of an array.
 func (v value) children() (children []value) {
-	decoder := json.NewDecoder(strings.NewReader(v.json))
-	opening, _ := decoder.Token() // Parse has checked the syntax
-	for decoder.More() {
-		var child value
-		if opening == json.Delim('{') {
-			key, _ := decoder.Token()
-			child.key, _ = key.(string)
+	var key string
+	var start int
+	var inObject bool
+	for token := quick.NewTokenizer([]byte(v.json)); token.Next(); { // Parse has checked the syntax
+		end := len(v.json) - token.Remaining()
+		switch {
+		case token.Depth == 0:
+			inObject = token.Delim == '{'
+		case token.Depth > 1 || token.Delim == ',' || token.Delim == ':':
+		case token.IsKey && inObject:
+			key = string(token.String())
+		case token.Delim == '{' || token.Delim == '[':
+			start = end - 1
+		default:
+			if token.Delim == 0 {
+				start = end - len(token.Value)
+			}
+			children = append(children, value{key, v.json[start:end], v.offset + start})
 		}
-		var raw json.RawMessage
-		if decoder.Decode(&raw) != nil {
-			break
-		}
-		child.json, child.offset = string(raw), v.offset+int(decoder.InputOffset())-len(raw)
-		children = append(children, child)
 	}
 	return children
 }
@@ -76,8 +83,8 @@ var errFormat = errors.New("it is not a notebook of format 4")
 
 // Parse returns the cells of a notebook.
 func Parse(file string) (cells []Cell, err error) {
-	if err := json.Unmarshal([]byte(file), new(json.RawMessage)); err != nil {
-		return nil, err
+	if data := []byte(file); !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(json.RawMessage)) // which says why
 	}
 	list, ok := value{json: file}.member("cells")
 	if !ok {
@@ -85,7 +92,7 @@ func Parse(file string) (cells []Cell, err error) {
 	}
 	for _, element := range list.children() {
 		var cell Cell
-		if cell.source, ok = element.member("source"); !ok || json.Unmarshal([]byte(element.json), &cell) != nil {
+		if cell.source, ok = element.member("source"); !ok || quick.Unmarshal([]byte(element.json), &cell) != nil {
 			return nil, errFormat
 		}
 		cells = append(cells, cell)
