@@ -5,6 +5,7 @@
 #   make bench BENCH='-markdown -seed 7'   pass flags on
 #   make eval URL=BASE MODEL=ID            small tasks with a real model; see docs/evaluation.md
 #   make bench-real TREE=DIR               only the part in a real repository, made from DIR
+#   make bench-features                    vtcode alone: each feature through each interface
 
 AGENTS = vtcode,vtcode-chat,vtcode-messages,vtcode-gemini,vtcode-sandbox,codex,codex-sandbox,claude,crush,pi,opencode,gemini,zerostack
 BENCH =
@@ -19,13 +20,17 @@ cargo_peers = zerostack@1.8.5
 peers_folder = $(abspath $(patsubst ~/%,$(HOME)/%,$(PEERS)))
 agentbench = PATH="$(peers_folder)/conda/bin:$$PATH" go run ./tools/agentbench -vtcode dist/unpacked/vtcode -peers "$(peers_folder)" -agents $(AGENTS)
 
-.PHONY: eval bench bench-real bench-peers unpacked
+.PHONY: eval bench bench-real bench-features bench-peers unpacked
 
 bench: bench-real
 	$(agentbench) $(BENCH)
 
 bench-real: unpacked
 	$(agentbench) -tree "$(TREE)" -only oneshot,writes $(BENCH)
+
+bench-features: AGENTS = vtcode-sandbox
+bench-features: unpacked
+	$(agentbench) -features all $(BENCH)
 
 eval: AGENTS = vtcode,pi,codex
 eval: unpacked

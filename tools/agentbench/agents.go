@@ -77,12 +77,14 @@ func agents() []agent {
 	}
 }
 
+const vtcodeSettings = ".config/vtcode/vtcode.toml"
+
 func vtcode(name, sandbox, format string) agent {
 	return agent{
 		name: name, sandboxed: sandbox != "off", format: format,
 		headless: []string{"exec", "--sandbox", sandbox}, tui: []string{"--full-auto", "--sandbox", sandbox},
 		env:   []string{"VTCODE_TRUST_WORKSPACE=full-auto"},
-		files: map[string]string{".config/vtcode/vtcode.toml": setting("vtcode.toml")},
+		files: map[string]string{vtcodeSettings: setting("vtcode.toml")},
 	}
 }
 

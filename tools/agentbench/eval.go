@@ -109,10 +109,7 @@ func (b *bench) writeTallies(stdout io.Writer, agents []agent, tallies []tally) 
 		}
 		rows = append(rows, row)
 	}
-	if b.markdown {
-		return writeMarkdown(stdout, rows)
-	}
-	return writeText(stdout, rows)
+	return b.write(stdout, rows)
 }
 
 func (b *bench) tryEach(ctx context.Context, agents []agent, t task) (trials []trial, err error) {

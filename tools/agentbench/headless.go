@@ -75,16 +75,20 @@ func (s *subject) launch(ctx context.Context, name string, args ...string) (o ou
 
 // perform has the agent work through the turns, and fails unless it did.
 func (s *subject) perform(ctx context.Context, name string, turns ...turn) (outcome, error) {
+	return s.play(ctx, frontEnds()[0], name, nil, "Finished "+newID(), turns)
+}
+
+// play is perform through any interface, with a final reply of a thought and an answer.
+func (s *subject) play(ctx context.Context, front frontEnd, name string, thought []string, answer string, turns []turn) (outcome, error) {
 	var memory gauge
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	go memory.watch(watching)
-	answer := "Finished " + newID()
 	// The sample before the final reply catches an agent that is too quick for the timer.
-	play := &script{turns: turns, final: say(answer), beforeFinal: func() { memory.sample() }}
+	play := &script{turns: turns, final: reply{deltas: slices.Concat(thought, []string{answer})}, beforeFinal: func() { memory.sample() }}
 	s.server.playing.Store(play)
 
-	o, err := s.launch(ctx, name, slices.Concat(s.headless, []string{prompt})...)
+	o, err := front.run(ctx, s, name)
 	requests, checkErr := play.record()
 	if err = cmp.Or(checkErr, err); err == nil && (len(requests) <= len(turns) || !strings.Contains(o.output, answer)) {
 		err = errors.New("the final reply was not printed")

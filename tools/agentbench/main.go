@@ -4,7 +4,8 @@
 //
 //	agentbench -vtcode FILE [-peers DIR] [-agents NAME,...] [-only SCENARIO,...] [-tree DIR] [-markdown | -json]
 //
-// With -eval it has them try small tasks with a real model instead.
+// With -eval it has them try small tasks with a real model instead. With -features it
+// times vtcode alone, through each of its interfaces.
 //
 // It works in a network namespace that has only loopback. An agent gets a cleared
 // environment, a dummy key, and a scratch home and repository that unmeasured
@@ -34,6 +35,7 @@ const exitFailed, exitBroken = 1, 2
 
 type options struct {
 	agents, only         string
+	features             string
 	vtcode, api, peers   string
 	tree                 string
 	eval, model          string
@@ -48,6 +50,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.agents, "agents", "vtcode", "the `agents` to measure, of "+names(agents()))
 	flag.StringVar(&o.only, "only", names(scenarios()), "the `scenarios` to run")
+	flag.StringVar(&o.features, "features", "", "in place of the scenarios, time these `features` of vtcode: all, or some of "+names(features()))
 	flag.StringVar(&o.vtcode, "vtcode", "bin/vtcode", "the vtcode `binary`")
 	flag.StringVar(&o.api, "vtcode-api", "openai-responses", "vtcode's wire `format`, of "+names(formats()))
 	flag.StringVar(&o.peers, "peers", "", "the `folder` that the peers are installed in")
@@ -110,6 +113,9 @@ func (o options) run(ctx context.Context, stdout io.Writer) (status int, err err
 	if o.eval != "" {
 		return 0, b.evaluate(ctx, chosenAgents, stdout)
 	}
+	if o.features != "" {
+		return b.timeFeatures(ctx, chosenAgents[0], o.features, stdout)
+	}
 	r, err := b.measure(ctx, chosenAgents, chosenScenarios)
 	if err != nil {
 		return 0, err
@@ -117,13 +123,10 @@ func (o options) run(ctx context.Context, stdout io.Writer) (status int, err err
 	if slices.ContainsFunc(r.scores, func(s *score) bool { return s.ours() && len(s.failed) > 0 }) {
 		status = exitFailed
 	}
-	switch {
-	case o.json:
+	if o.json {
 		return status, r.writeJSON(stdout)
-	case o.markdown:
-		return status, writeMarkdown(stdout, r.table())
 	}
-	return status, writeText(stdout, r.table())
+	return status, o.write(stdout, r.table())
 }
 
 // names lists the rows of a table as a flag takes them.

@@ -75,6 +75,13 @@ func (r *results) judge(own *score, t target) string {
 	return t.String() + " MISSED"
 }
 
+func (o options) write(w io.Writer, rows [][]string) error {
+	if o.markdown {
+		return writeMarkdown(w, rows)
+	}
+	return writeText(w, rows)
+}
+
 func writeText(w io.Writer, rows [][]string) error {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {

@@ -33,6 +33,18 @@ type sightings struct {
 
 // attend starts the agent in a terminal, and returns once it has settled.
 func (s *subject) attend(ctx context.Context) (*terminal, error) {
+	t, err := s.openTerminal(ctx, s.tui)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.awaitEcho(ctx); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (s *subject) openTerminal(ctx context.Context, args []string) (*terminal, error) {
 	master, slave, err := pty.Open()
 	if err != nil {
 		return nil, err
@@ -46,15 +58,12 @@ func (s *subject) attend(ctx context.Context) (*terminal, error) {
 	}
 	if err == nil {
 		// killTree ends and reaps it.
-		cmd := s.command(context.WithoutCancel(ctx), s.path, s.tui...)
+		cmd := s.command(context.WithoutCancel(ctx), s.path, args...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = slave, slave, slave, ownSession(true)
 		t.start = time.Now()
 		err = cmd.Start()
 	}
-	if err = cmp.Or(err, slave.Close()); err == nil {
-		err = t.awaitEcho(ctx)
-	}
-	if err != nil {
+	if err = cmp.Or(err, slave.Close()); err != nil {
 		t.close()
 		return nil, err
 	}
@@ -151,7 +160,7 @@ func (t *terminal) submit(ctx context.Context, asked <-chan struct{}) error {
 // awaitEnd waits for the end of the long reply, and for the redraw after it.
 func (t *terminal) awaitEnd(ctx context.Context, deadline time.Time) error {
 	for seen := t.look(); seen.ended.IsZero(); seen = t.look() {
-		if time.Now().After(deadline) || time.Since(seen.drawn) > patience {
+		if time.Now().After(deadline) || !seen.drawn.IsZero() && time.Since(seen.drawn) > patience {
 			return errors.New("the end of the reply was never drawn")
 		}
 		if err := pause(ctx, 50*time.Millisecond); err != nil {
