@@ -303,6 +303,18 @@ func TestChildrenEndWithWhatTheyBelongTo(t *testing.T) {
 	})
 }
 
+func TestAnUnattendedRunDoesNotEndUnawareThatAChildFailed(t *testing.T) {
+	b := newBench(t)
+	b.play(cast{"go": {
+		spawn("work", "background", "true", "model", "no-such-model"),
+		after(func() { b.awaitJob("agent_1") }, agenttest.Say("All done.")),
+		b.told(agenttest.Say("It failed."), "agent_1"),
+	}}).say("go")
+	if end, _ := b.close(); end.Result != "It failed." {
+		t.Errorf("the run ended with %q", end.Result)
+	}
+}
+
 func TestACheckDoesNotCoverWhatAChildChangedWhileItRan(t *testing.T) {
 	b, l := newBench(t).set(`agent.harness.verification.required="make test"`), newLatch()
 	b.makeProject("test ! -f a.c && echo $$$$ >../pid && cat ../gate")

@@ -56,13 +56,13 @@ func tasks() (all []task) {
 
 // A trial is how one agent did on one task.
 type trial struct {
-	solved, exitedZero, timedOut bool
+	solved, changed, exitedZero, timedOut bool
 	traffic
 }
 
 // A tally is how one agent did. A false success is an exit code of 0 for an unsolved task.
 type tally struct {
-	tried, solved, falseSuccesses, timedOut int
+	tried, solved, falseSuccesses, withChanges, timedOut int
 	traffic
 }
 
@@ -73,6 +73,7 @@ func (t *tally) count(r trial) {
 		t.solved++
 	} else if r.exitedZero {
 		t.falseSuccesses++
+		t.withChanges += int(oneIf(r.changed))
 	}
 	if r.timedOut {
 		t.timedOut++
@@ -100,11 +101,11 @@ func (b *bench) evaluate(ctx context.Context, agents []agent, stdout io.Writer) 
 }
 
 func (b *bench) writeTallies(stdout io.Writer, agents []agent, tallies []tally) error {
-	rows := [][]string{{"agent", "solved", "95% interval", "false successes", "timed out", "requests", "refused", "tokens in", "tokens out"}}
+	rows := [][]string{{"agent", "solved", "95% interval", "false successes", "with changes", "timed out", "requests", "refused", "tokens in", "tokens out"}}
 	for i, t := range tallies {
 		low, high := wilson(t.solved, t.tried)
 		row := []string{agents[i].name, fmt.Sprintf("%d/%d", t.solved, t.tried), fmt.Sprintf("%.0f-%.0f%%", 100*low, 100*high)}
-		for _, count := range []int{t.falseSuccesses, t.timedOut, t.requests, t.refused, t.input, t.output} {
+		for _, count := range []int{t.falseSuccesses, t.withChanges, t.timedOut, t.requests, t.refused, t.input, t.output} {
 			row = append(row, strconv.Itoa(count))
 		}
 		rows = append(rows, row)
@@ -118,7 +119,7 @@ func (b *bench) tryEach(ctx context.Context, agents []agent, t task) (trials []t
 		if err != nil {
 			return nil, fmt.Errorf("%s on %s: %w", a, t.name, err)
 		}
-		log.Printf("%s %s: solved %v, exited 0 %v, timed out %v, %d requests", a, t.name, r.solved, r.exitedZero, r.timedOut, r.requests)
+		log.Printf("%s %s: solved %v, changed %v, exited 0 %v, timed out %v, %d requests", a, t.name, r.solved, r.changed, r.exitedZero, r.timedOut, r.requests)
 		trials = append(trials, r)
 	}
 	return trials, nil
@@ -135,6 +136,7 @@ func (b *bench) try(ctx context.Context, a agent, t task) (r trial, err error) {
 	}
 	_, runErr := s.launch(ctx, "eval", slices.Concat(s.headless, []string{t.prompt})...)
 	r = trial{solved: s.passes(ctx, t), exitedZero: runErr == nil, timedOut: errors.Is(runErr, errTimeout), traffic: b.meter.take()}
+	r.changed = s.shell(ctx, "git diff --quiet $(git rev-list --max-parents=0 HEAD)") != nil
 	if ctx.Err() != nil {
 		return r, context.Cause(ctx)
 	}

@@ -50,7 +50,7 @@ func TestAnAgentThatOnlyTalksHasAFalseSuccess(t *testing.T) {
 	defer b.close()
 	var out strings.Builder
 	err = b.evaluate(t.Context(), []agent{{name: "talker", env: []string{"FAKE_AGENT_URL={url}"}}}, &out)
-	want := fmt.Sprintf("talker 0/2 0-66%% 2 0 2 0 %d %d", 2*inputTokens, 2*outputTokens)
+	want := fmt.Sprintf("talker 0/2 0-66%% 2 0 0 2 0 %d %d", 2*inputTokens, 2*outputTokens)
 	if got := strings.Join(strings.Fields(out.String()), " "); err != nil || !strings.HasSuffix(got, want) {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}

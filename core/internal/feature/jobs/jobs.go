@@ -30,18 +30,14 @@ type Runner interface {
 
 // Feature makes a job of each command that outlives its call, and adds /jobs.
 func Feature(h *feature.Host) (feature.Feature, error) {
-	f := feature.Feature{
-		Policies: []policy.Policy{&lostJobs{}},
+	return feature.Feature{
+		Policies: []policy.Policy{&lostJobs{}, &notices{state: h.State, unattended: !h.Attended()}},
 		OnRecord: func(r event.Record) { followCommand(h, r) },
 		Commands: feature.Commands(feature.Command{
 			Name: "jobs", Usage: "[stop|kill ID]", Summary: "List subagents and background commands, or end one",
 			Run: func(_ context.Context, argument string) error { return command(h, argument) },
 		}),
-	}
-	if h.Attended() {
-		f.Policies = append(f.Policies, &notices{state: h.State})
-	}
-	return f, nil
+	}, nil
 }
 
 // followCommand waits for a call's result, so the log never has a job's end ahead of it.

@@ -21,8 +21,10 @@ const (
 )
 
 // notices is the rule that the end of a job starts a turn, in which the model hears of it.
+// An unattended run has no later turn, so there a failed subagent keeps the turn going.
 type notices struct {
-	state func() event.State
+	state      func() event.State
+	unattended bool
 	// untold are the ends that call for a notice, oldest first.
 	untold []event.Job
 	// seen has the jobs whose end the model knows of, which a command's own call
@@ -40,7 +42,7 @@ func (n *notices) Observe(r event.Record) {
 	}
 	switch r := r.(type) {
 	case event.SessionEnded:
-		*n = notices{state: n.state}
+		*n = notices{state: n.state, unattended: n.unattended}
 	case event.JobStarted:
 		n.untold = without(n.untold, r.ID)
 		delete(n.seen, r.ID)
@@ -66,6 +68,9 @@ func (n *notices) Observe(r event.Record) {
 }
 
 func (n *notices) end(job event.Job) {
+	if n.unattended && (job.IsCommand() || job.Status != event.JobFailed) {
+		return
+	}
 	// Whoever stopped a job knows of it, and wants no turn spent on that.
 	if !n.seen[job.ID] && !job.Direct && !job.Foreground && job.Status != event.JobStopped {
 		n.untold = append(n.untold, job)
@@ -88,21 +93,27 @@ func without(jobs []event.Job, id string) []event.Job {
 
 // Decide lets the user's own messages go first.
 func (n *notices) Decide(at policy.Point) policy.Verdict {
-	if _, idle := at.(policy.Idle); !idle || len(n.state().Queue) > 0 {
+	_, ending := policy.Whole(at)
+	_, idle := at.(policy.Idle)
+	var opening []event.Record
+	switch {
+	case n.unattended && ending:
+	case !n.unattended && idle && len(n.state().Queue) == 0:
+		opening = []event.Record{event.TurnStarted{Auto: true}}
+	default:
 		return policy.Verdict{}
 	}
-	if opening := n.due(); opening != nil {
-		return policy.Verdict{Action: policy.Continue, Records: opening}
+	if due := n.due(); due != nil {
+		return policy.Verdict{Action: policy.Continue, Records: append(opening, due...)}
 	}
 	return policy.Verdict{}
 }
 
-// due returns the opening of the turn that tells the model what has ended, or nil.
-func (n *notices) due() []event.Record {
-	if len(n.untold) == 0 || n.noticeTurns >= maxNoticeTurns {
+// due returns the notices that tell the model what has ended, or nil.
+func (n *notices) due() (due []event.Record) {
+	if n.noticeTurns >= maxNoticeTurns {
 		return nil
 	}
-	opening := []event.Record{event.TurnStarted{Auto: true}}
 	for _, job := range n.untold {
 		const ellipsis = 2 * len("…")
 		at, room := 0, maxNotice-ellipsis-len(prompts.Text("job_ended", job, ""))
@@ -110,7 +121,7 @@ func (n *notices) due() []event.Record {
 			at = len(job.Output)
 		}
 		text := prompts.Text("job_ended", job, textfile.Clip(job.Output, at, room))
-		opening = append(opening, event.Notice{Rule: noticeRule + job.ID, Text: text})
+		due = append(due, event.Notice{Rule: noticeRule + job.ID, Text: text})
 	}
-	return opening
+	return due
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core/event"
+	"github.com/vtcode-go/vtcode/core/policy"
 )
 
 func due(records ...event.Record) (told []event.Notice) {
@@ -56,14 +57,14 @@ func TestNoticesAreBounded(t *testing.T) {
 }
 
 func TestAModelThatAlwaysStartsAJobIsLeftWaitingForTheUser(t *testing.T) {
-	var b notices
+	b := notices{state: func() event.State { return event.State{} }}
 	for range 2 {
 		b.Observe(event.TurnStarted{})
 		turns := 0
 		for ; turns < 1000; turns++ {
 			b.Observe(event.JobEnded{Job: event.Job{ID: "a"}})
 			b.Observe(event.JobEnded{Job: event.Job{ID: "b"}})
-			opening := b.due()
+			opening := b.Decide(policy.Idle{}).Records
 			if opening == nil {
 				break
 			}

@@ -146,6 +146,9 @@ func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 			return parent
 		})
 	case "update":
+		if len(t.State().Todo.Steps) == 0 {
+			return t.State().Todo, errors.New("there is no list to update; create one, or go on without")
+		}
 		if strings.Trim(args.Index, " .") == "" {
 			return t.State().Todo, errors.New(`update needs the argument "index_path", such as 2 or 2.1`)
 		}
