@@ -132,7 +132,7 @@ func (t *Tool) fill(s event.Step, f fields) event.Step {
 
 // apply returns the list as a call would leave it.
 func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
-	if err := args.step.check(args.Action == "add"); err != nil {
+	if err := args.step.check(false); err != nil {
 		return t.State().Todo, err
 	}
 	switch args.Action {
@@ -141,10 +141,7 @@ func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 	case "create":
 		return t.create(args)
 	case "add":
-		return t.change(args.Parent, func(parent event.Step) event.Step {
-			parent.Steps = append(slices.Clip(parent.Steps), t.fill(event.Step{}, args.step))
-			return parent
-		})
+		return t.add(args)
 	case "update":
 		if len(t.State().Todo.Steps) == 0 {
 			return t.State().Todo, errors.New("there is no list to update; create one, or go on without")
@@ -158,17 +155,38 @@ func (t *Tool) apply(args arguments) (event.TrackerUpdated, error) {
 }
 
 func (t *Tool) create(args arguments) (event.TrackerUpdated, error) {
-	list := event.TrackerUpdated{Title: plain.Line(args.Title)}
 	if len(args.Items) == 0 {
-		return list, errors.New(`create needs the argument "items", with at least one step`)
+		return event.TrackerUpdated{}, errors.New(`create needs the argument "items", with at least one step`)
 	}
-	for _, item := range args.Items {
+	steps, err := t.newSteps(args.Items)
+	return event.TrackerUpdated{Title: plain.Line(args.Title), Steps: steps}, err
+}
+
+// add also takes what create does: models give a step as a title, or several as items.
+func (t *Tool) add(args arguments) (event.TrackerUpdated, error) {
+	items := args.Items
+	if args.step.Text != "" || len(items) == 0 {
+		args.step.Text = cmp.Or(args.step.Text, args.Title)
+		items = []item{{args.step}}
+	}
+	steps, err := t.newSteps(items)
+	if err != nil {
+		return t.State().Todo, err
+	}
+	return t.change(args.Parent, func(parent event.Step) event.Step {
+		parent.Steps = slices.Concat(parent.Steps, steps)
+		return parent
+	})
+}
+
+func (t *Tool) newSteps(items []item) (steps []event.Step, err error) {
+	for _, item := range items {
 		if err := item.check(true); err != nil {
-			return list, err
+			return nil, err
 		}
-		list.Steps = append(list.Steps, t.fill(event.Step{}, item.fields))
+		steps = append(steps, t.fill(event.Step{}, item.fields))
 	}
-	return list, nil
+	return steps, nil
 }
 
 // change edits the step with this number. No number names the list itself.
