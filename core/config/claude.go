@@ -13,6 +13,7 @@ import (
 
 	quick "github.com/segmentio/encoding/json"
 
+	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/git"
 	"github.com/vtcode-go/vtcode/core/internal/text/claude"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
@@ -123,7 +124,9 @@ func (r *foreignReader) translate(rule claude.Rule, list claude.List) ([]string,
 	anchor := ""
 	switch r.scope {
 	case userScope:
-		anchor = filepath.Dir(r.path)
+		if managed := r.sources.Dirs.ClaudeManaged; managed == "" || !fspath.Within(r.path, managed) {
+			anchor = filepath.Dir(r.path)
+		}
 	case aboveScope:
 		anchor = filepath.Dir(filepath.Dir(r.path))
 		if isFileRule(rule) && strings.Contains(strings.TrimSuffix(rule.Pattern, "/"), "/") && !strings.ContainsAny(rule.Pattern[:1], "/~!") {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -30,8 +31,8 @@ const (
 	aboveScope
 )
 
-// foreignFiles lists those that exist: the user's, and then the repository's
-// from its root down.
+// foreignFiles lists those that exist: an administrator's, the user's, and then the
+// repository's from its root down.
 func (s Sources) foreignFiles() (files []foreignFile) {
 	add := func(scope scope, read func(*foreignReader), dir string, names ...string) {
 		for _, name := range names {
@@ -46,14 +47,13 @@ func (s Sources) foreignFiles() (files []foreignFile) {
 		}
 		add(scope, (*foreignReader).codexConfig, dir, "config.toml")
 		add(scope, (*foreignReader).codexHooks, dir, "hooks.json")
-		entries, _ := os.ReadDir(filepath.Join(dir, "rules")) // there need be none
-		for _, entry := range entries {
-			if filepath.Ext(entry.Name()) == ".rules" {
-				add(scope, (*foreignReader).codexRules, dir, filepath.Join("rules", entry.Name()))
-			}
-		}
+		add(scope, (*foreignReader).codexRules, dir, matching(dir, "rules/*.rules")...)
 	}
-	if s.Dirs.Claude != "" {
+	if fspath.Exists(s.Dirs.Claude) {
+		if dir := s.Dirs.ClaudeManaged; fspath.Exists(dir) {
+			add(userScope, (*foreignReader).claudeSettings, dir, "managed-settings.json")
+			add(userScope, (*foreignReader).claudeSettings, dir, matching(dir, "managed-settings.d/*.json")...)
+		}
 		add(userScope, (*foreignReader).claudeSettings, s.Dirs.Claude, "settings.json")
 	}
 	addCodex(userScope, s.Dirs.Codex)
@@ -74,6 +74,11 @@ func (s Sources) foreignFiles() (files []foreignFile) {
 		}
 	}
 	return files
+}
+
+func matching(dir, glob string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), glob) // only a malformed glob fails
+	return names
 }
 
 // compatEnabled says what compat.enabled will be once the command line is merged.

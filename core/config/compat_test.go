@@ -80,6 +80,18 @@ func TestClaudesRestrictionsApplyAtOnceAndTheRestAfterApproval(t *testing.T) {
 	wantLines(t, inForce(t, s), restrictions...)
 }
 
+func TestAnAdministratorsRestrictionsApplyToo(t *testing.T) {
+	s := withFiles(t, map[string]string{
+		".claude/settings.json":               `{}`,
+		"etc/managed-settings.json":           `{"permissions": {"deny": ["Bash(curl:*)"], "allow": ["Bash(make:*)"]}}`,
+		"etc/managed-settings.d/10-keys.json": `{"permissions": {"ask": ["Edit(/keys/**)"]}}`,
+	})
+	s.Dirs.ClaudeManaged = filepath.Join(s.Dirs.Home, "etc")
+	wantLines(t, inForce(t, s),
+		"deny exec_command(curl *) @ ~/etc/managed-settings.json",
+		"ask edit_file(/keys/**) @ ~/etc/managed-settings.d/10-keys.json")
+}
+
 func TestANewItemWaitsAloneAndTheUsersOwnHoldEverywhere(t *testing.T) {
 	s := withFiles(t, map[string]string{
 		".claude/settings.json":       `{"permissions": {"allow": ["Bash(ls)"]}}`,

@@ -15,6 +15,18 @@ type Dirs struct {
 	Home, Config, State string
 	// Claude and Codex are where those programs keep the user's own files.
 	Claude, Codex string
+	// ClaudeManaged is where an administrator sets Claude Code's rules for every user.
+	ClaudeManaged string
+}
+
+func claudeManagedDir() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "/Library/Application Support/ClaudeCode"
+	case "windows":
+		return `C:\Program Files\ClaudeCode`
+	}
+	return "/etc/claude-code"
 }
 
 // FindDirs follows the XDG base directory variables on every system.
@@ -34,6 +46,7 @@ func FindDirs(getenv func(string) string) (Dirs, error) {
 			Codex:  filepath.Join(home, ".codex"),
 		}
 	}
+	d.ClaudeManaged = claudeManagedDir()
 	if dir := getenv("CLAUDE_CONFIG_DIR"); filepath.IsAbs(dir) {
 		d.Claude = filepath.Clean(dir)
 	}

@@ -14,8 +14,8 @@ func TestFindDirsIgnoresRelativeFolders(t *testing.T) {
 		env  map[string]string
 		want Dirs
 	}{
-		{map[string]string{"HOME": "/h", "XDG_CONFIG_HOME": ".", "CODEX_HOME": "."}, Dirs{"/h", "/h/.config/vtcode", "/h/.local/state/vtcode", "/h/.claude", "/h/.codex"}},
-		{map[string]string{"XDG_CONFIG_HOME": "/c", "XDG_STATE_HOME": "/s", "CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b"}, Dirs{"", "/c/vtcode", "/s/vtcode", "/a", "/b"}},
+		{map[string]string{"HOME": "/h", "XDG_CONFIG_HOME": ".", "CODEX_HOME": "."}, Dirs{"/h", "/h/.config/vtcode", "/h/.local/state/vtcode", "/h/.claude", "/h/.codex", claudeManagedDir()}},
+		{map[string]string{"XDG_CONFIG_HOME": "/c", "XDG_STATE_HOME": "/s", "CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b"}, Dirs{"", "/c/vtcode", "/s/vtcode", "/a", "/b", claudeManagedDir()}},
 		{map[string]string{"HOME": "."}, Dirs{}},
 	} {
 		got, err := FindDirs(func(name string) string { return c.env[name] })
