@@ -3,7 +3,6 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,22 +16,25 @@ const (
 	searchRest = 20
 )
 
-// globs are the patterns of hidden paths, with their latest matches. Nil has none.
-type globs struct {
-	patterns []fspath.Pattern
+// A search finds what one pattern matches, or else all the patterns that match at any
+// depth below one base. It is safe for concurrent use.
+type search struct {
+	pattern fspath.Pattern
+	deep    []fspath.DeepPattern
 
-	mu      sync.Mutex
-	tops    map[string]*folder // by the base of the patterns that match at any depth
-	matches []string
-	stale   time.Time
+	mu       sync.Mutex
+	base     folder
+	repeated bool
+	matches  []string
+	stale    time.Time
 }
 
-// A folder is what a search keeps of one, so as to list it again only once it has changed.
+// A folder is remembered by a search, which lists it again only once it has changed.
 type folder struct {
 	stamp   stamp
 	folders map[string]*folder
-	// leads are what is left of the patterns after a name here.
-	leads []fspath.Pattern
+	// candidates have a matching name of this folder as their base, and the rest of its pattern.
+	candidates []fspath.Pattern
 }
 
 // A stamp changes with the names in a folder. The zero one says nothing.
@@ -41,46 +43,43 @@ type stamp struct {
 	ctime int64
 }
 
-func (g *globs) cover(path string) bool {
-	return g != nil && slices.ContainsFunc(g.patterns, func(p fspath.Pattern) bool { return p.Covers(path) })
-}
-
-// search returns the paths that match now, unless it is resting.
-func (g *globs) search() []string {
-	if g == nil {
-		return nil
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	start, repeated := time.Now(), g.tops != nil
-	if start.Before(g.stale) {
-		return g.matches
-	}
-	g.matches = g.walk()
-	if took := time.Since(start); took > slowSearch && repeated {
-		g.stale = time.Now().Add(searchRest * took)
-	}
-	return g.matches
-}
-
-// walk returns the paths that match now. The patterns that match at any depth
-// below one base share a pass over it.
-func (g *globs) walk() (matches []string) {
-	deep := map[string][]fspath.DeepPattern{}
-	for _, p := range g.patterns {
-		if d, ok := p.Deep(); ok {
-			deep[p.Base] = append(deep[p.Base], d)
-		} else {
-			matches = append(matches, p.Search()...) // a malformed pattern is still hidden as a plain name
+func newSearches(patterns []fspath.Pattern) (searches []*search) {
+	byBase := map[string]*search{}
+	for _, p := range patterns {
+		deep, isDeep := p.Deep()
+		s := byBase[p.Base]
+		if !isDeep || s == nil {
+			s = &search{pattern: p}
+			searches = append(searches, s)
+		}
+		if isDeep {
+			s.deep, byBase[p.Base] = append(s.deep, deep), s
 		}
 	}
-	tops := map[string]*folder{}
-	for base, patterns := range deep {
-		tops[base] = orNew(g.tops[base])
-		matches = tops[base].search(base, patterns, matches)
+	return searches
+}
+
+// latest returns the paths that match now, unless the search is resting.
+func (s *search) latest() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	start := time.Now()
+	if start.Before(s.stale) {
+		return s.matches
 	}
-	g.tops = tops
-	return matches
+	s.matches = s.run()
+	if took := time.Since(start); took > slowSearch && s.repeated {
+		s.stale = time.Now().Add(searchRest * took)
+	}
+	s.repeated = true
+	return s.matches
+}
+
+func (s *search) run() []string {
+	if s.deep == nil {
+		return s.pattern.Search() // a malformed pattern is still hidden as a plain name
+	}
+	return s.base.search(s.pattern.Base, s.deep, nil)
 }
 
 // search appends the matches in and below the folder at path.
@@ -89,8 +88,8 @@ func (f *folder) search(path string, patterns []fspath.DeepPattern, matches []st
 		f.stamp = now
 		f.list(path, patterns)
 	}
-	for _, lead := range f.leads {
-		matches = append(matches, lead.Search()...)
+	for _, candidate := range f.candidates {
+		matches = append(matches, candidate.Search()...)
 	}
 	for name, inner := range f.folders {
 		matches = inner.search(filepath.Join(path, name), patterns, matches)
@@ -104,14 +103,14 @@ func (f *folder) list(path string, patterns []fspath.DeepPattern) {
 		f.stamp = stamp{}
 	}
 	known := f.folders
-	f.folders, f.leads = map[string]*folder{}, nil
+	f.folders, f.candidates = map[string]*folder{}, nil
 	for _, entry := range entries {
 		if entry.IsDir() {
 			f.folders[entry.Name()] = orNew(known[entry.Name()])
 		}
 		for _, p := range patterns {
 			if p.StartsAt(entry.Name()) {
-				f.leads = append(f.leads, fspath.Pattern{Base: filepath.Join(path, entry.Name()), Glob: p.Rest})
+				f.candidates = append(f.candidates, fspath.Pattern{Base: filepath.Join(path, entry.Name()), Glob: p.Rest})
 			}
 		}
 	}

@@ -26,28 +26,38 @@ func TestGlobsThatShareAWalkFindWhatEachWouldAlone(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var g globs
+		var patterns []fspath.Pattern
 		for _, glob := range rapid.SliceOfN(parts, 1, 4).Draw(t, "globs") {
 			start := rapid.SampledFrom([]string{"**/", "**/**/", "*/**/", ""}).Draw(t, "start")
-			g.patterns = append(g.patterns, fspath.Pattern{Base: base, Glob: start + strings.Join(glob, "/")})
+			patterns = append(patterns, fspath.Pattern{Base: base, Glob: start + strings.Join(glob, "/")})
 		}
+		searches := newSearches(patterns)
 		for _, path := range rapid.SliceOfN(names, 1, 5).Draw(t, "paths") {
 			if err := os.MkdirAll(filepath.Join(base, filepath.Join(path...)), 0o700); err != nil {
 				t.Fatal(err)
 			}
 			var want []string
-			for _, p := range g.patterns {
+			for _, p := range patterns {
 				want = append(want, p.Search()...)
 			}
-			found := g.walk()
+			found := runAll(searches)
 			if !slices.Equal(sortedSet(found), sortedSet(want)) {
 				t.Fatalf("found %q, want %q", found, want)
 			}
-			if i := slices.IndexFunc(found, func(path string) bool { return !g.cover(path) }); i >= 0 {
-				t.Fatalf("%s is found but not covered", found[i])
+			for _, path := range found {
+				if !slices.ContainsFunc(patterns, func(p fspath.Pattern) bool { return p.Covers(path) }) {
+					t.Fatalf("%s is found but not covered", path)
+				}
 			}
 		}
 	})
+}
+
+func runAll(searches []*search) (found []string) {
+	for _, s := range searches {
+		found = append(found, s.run()...)
+	}
+	return found
 }
 
 func sortedSet(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
@@ -56,14 +66,14 @@ func TestAKeptFolderIsListedAgainWhenOnlyItsTimeWasPutBack(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
 	s.host("mkdir -p app/keys")
-	g := globs{patterns: []fspath.Pattern{{Base: s.Workspace, Glob: "**/*.pem"}}}
+	searches := newSearches([]fspath.Pattern{{Base: s.Workspace, Glob: "**/*.pem"}})
 	awaitStamp(t, s.Workspace+"/app/keys")
-	if found := g.walk(); len(found) > 0 {
+	if found := runAll(searches); len(found) > 0 {
 		t.Fatalf("found %q", found)
 	}
 	s.host("touch -r app/keys ../time; touch app/keys/new.pem; touch -r ../time app/keys")
 	awaitStamp(t, s.Workspace+"/app/keys")
-	if found := g.walk(); !slices.Equal(found, []string{s.Workspace + "/app/keys/new.pem"}) {
+	if found := runAll(searches); !slices.Equal(found, []string{s.Workspace + "/app/keys/new.pem"}) {
 		t.Errorf("found %q", found)
 	}
 }

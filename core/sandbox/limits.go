@@ -66,7 +66,8 @@ type Limits struct {
 	// protected and hidden are as given, since their links may change.
 	protected, hidden []string
 	hiddenNow         []string // where hidden led at the start
-	globs             *globs
+	globs             []fspath.Pattern
+	searches          []*search // for the globs
 	settings          []*settingsFile
 	// gitDirs are the workspace's own, which its commits write to.
 	gitDirs []string
@@ -88,7 +89,7 @@ type grant struct {
 func NewLimits(c Config) Limits {
 	r := fspath.Resolver{}
 	l := Limits{network: c.Network, env: newEnvironment(c.Env), given: c.Env, passEnv: c.PassEnv, workspace: r.Resolve(c.Workspace)}
-	l.gate, l.escalation, l.globs = c.Gate, c.Escalation, &globs{}
+	l.gate, l.escalation = c.Gate, c.Escalation
 	if c.WorkspaceSettings != "" {
 		l.settingsFile = fspath.From(l.workspace, c.WorkspaceSettings)
 	}
@@ -109,9 +110,10 @@ func NewLimits(c Config) Limits {
 		path = fspath.From(l.workspace, strings.TrimSuffix(path, "/**"))
 		l.hidden, l.hiddenNow = append(l.hidden, path), append(l.hiddenNow, r.Resolve(path))
 		if pattern, isGlob := fspath.ParseGlob(path); isGlob {
-			l.globs.patterns = append(l.globs.patterns, pattern)
+			l.globs = append(l.globs, pattern)
 		}
 	}
+	l.searches = newSearches(l.globs)
 	if !c.Network { // with it, they are how private dependencies are fetched
 		for _, path := range l.env.paths(registrySettings) {
 			l.settings = append(l.settings, &settingsFile{path: r.Resolve(path)})
@@ -197,7 +199,7 @@ func (l Limits) WritableNow() func(path string) bool {
 // resolved the path's links.
 func (l Limits) Hidden(path string) bool {
 	path = filepath.Clean(path)
-	return l.hides(l.hiddenNow, path) || l.globs.cover(path) ||
+	return l.hides(l.hiddenNow, path) || slices.ContainsFunc(l.globs, func(p fspath.Pattern) bool { return p.Covers(path) }) ||
 		slices.ContainsFunc(l.settings, func(f *settingsFile) bool { return f.path == path && f.redacted() != "" })
 }
 

@@ -61,6 +61,7 @@ func newEnvironment(entries []string) environment {
 	if runtime.GOOS == "darwin" { // where these names, having spaces, cannot stand in a list
 		config = env.path("$HOME/Library/Application Support")
 		env["APP_SUPPORT"], env["EDGE_DATA"] = config, filepath.Join(config, "Microsoft Edge")
+		env["MAC_LIBRARY"] = filepath.Dir(config) // so that no other system gets such a folder
 	}
 	fill := func(entry string, value func(string) string) {
 		name, text, _ := strings.Cut(entry, "=")

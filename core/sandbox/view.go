@@ -73,8 +73,10 @@ func (v *view) movable(path string) bool {
 // hideFound hides the files that take a search to find, and returns the stand-ins
 // of those that have one.
 func (v *view) hideFound() (standIns map[string]string) {
-	for _, path := range v.limits.globs.search() {
-		v.hidden = append(v.hidden, v.Resolve(path))
+	for _, s := range v.limits.searches {
+		for _, path := range s.latest() {
+			v.hidden = append(v.hidden, v.Resolve(path))
+		}
 	}
 	standIns = map[string]string{}
 	for _, f := range v.limits.settings {

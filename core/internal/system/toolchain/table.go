@@ -112,7 +112,7 @@ func newTable() []*toolchain {
 		programs:     "node npm npx pnpm yarn bun",
 		caches: `* $YARN_CACHE_FOLDER
 			npm $npm_config_cache $NPM_CONFIG_CACHE $HOME/.npm
-			pnpm $XDG_DATA_HOME/pnpm/store
+			pnpm $PNPM_HOME/store $XDG_DATA_HOME/pnpm/store $MAC_LIBRARY/pnpm/store
 			yarn $HOME/.yarn/berry/cache
 			bun $BUN_INSTALL_CACHE_DIR $HOME/.bun/install/cache`,
 	}, {
