@@ -68,18 +68,19 @@ func (n *notices) Observe(r event.Record) {
 }
 
 func (n *notices) end(job event.Job) {
-	if n.unattended && (job.IsCommand() || job.Status != event.JobFailed) {
-		return
-	}
 	// Whoever stopped a job knows of it, and wants no turn spent on that.
-	if !n.seen[job.ID] && !job.Direct && !job.Foreground && job.Status != event.JobStopped {
+	isNews := job.Status != event.JobStopped
+	if n.unattended {
+		isNews = !job.IsCommand() // there it is the answer that stops a subagent
+	}
+	if isNews && !n.seen[job.ID] && !job.Direct && !job.Foreground {
 		n.untold = append(n.untold, job)
 		n.untold = n.untold[max(len(n.untold)-maxNotices, 0):]
 	}
 }
 
 func (n *notices) countTurn() {
-	if !n.counted {
+	if !n.counted || n.unattended {
 		n.counted = true
 		n.noticeTurns++
 	}
@@ -97,7 +98,7 @@ func (n *notices) Decide(at policy.Point) policy.Verdict {
 	_, idle := at.(policy.Idle)
 	var opening []event.Record
 	switch {
-	case n.unattended && ending:
+	case n.unattended && ending && slices.ContainsFunc(n.untold, hasFailed):
 	case !n.unattended && idle && len(n.state().Queue) == 0:
 		opening = []event.Record{event.TurnStarted{Auto: true}}
 	default:
@@ -109,18 +110,24 @@ func (n *notices) Decide(at policy.Point) policy.Verdict {
 	return policy.Verdict{}
 }
 
+func hasFailed(job event.Job) bool { return job.Status == event.JobFailed }
+
 // due returns the notices that tell the model what has ended, or nil.
 func (n *notices) due() (due []event.Record) {
 	if n.noticeTurns >= maxNoticeTurns {
 		return nil
 	}
+	prompt := "job_ended"
+	if n.unattended {
+		prompt = "job_ended_unread"
+	}
 	for _, job := range n.untold {
 		const ellipsis = 2 * len("…")
-		at, room := 0, maxNotice-ellipsis-len(prompts.Text("job_ended", job, ""))
+		at, room := 0, maxNotice-ellipsis-len(prompts.Text(prompt, job, ""))
 		if job.IsCommand() {
 			at = len(job.Output)
 		}
-		text := prompts.Text("job_ended", job, textfile.Clip(job.Output, at, room))
+		text := prompts.Text(prompt, job, textfile.Clip(job.Output, at, room))
 		due = append(due, event.Notice{Rule: noticeRule + job.ID, Text: text})
 	}
 	return due

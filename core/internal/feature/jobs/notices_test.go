@@ -79,3 +79,28 @@ func TestAModelThatAlwaysStartsAJobIsLeftWaitingForTheUser(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnattendedAnswerIsHeldUpOnlyByAFailureAndNotForEver(t *testing.T) {
+	answer := policy.TextReply{Reply: event.Reply{Stop: event.StopEnd, Parts: []event.Part{{Kind: event.PartText, Text: "Done."}}}}
+	b := notices{unattended: true}
+	end := func(number int, status event.JobStatus) []event.Record {
+		b.Observe(event.JobEnded{Job: event.Job{ID: fmt.Sprint(event.SubagentPrefix, number), Status: status, Subagent: event.Subagent{Type: "worker"}}})
+		told := b.Decide(answer).Records
+		for _, r := range told {
+			b.Observe(r)
+		}
+		return told
+	}
+	if told := end(1, event.JobStopped); told != nil {
+		t.Errorf("a stopped subagent held the answer up with %v", told)
+	}
+	if told := end(2, event.JobFailed); len(told) != 2 || !strings.Contains(fmt.Sprint(told), "whole answer") {
+		t.Errorf("after a failure the model was told %v", told)
+	}
+	for i := range maxNoticeTurns {
+		end(3+i, event.JobFailed)
+	}
+	if told := end(100, event.JobFailed); told != nil {
+		t.Errorf("the model is still told %v", told)
+	}
+}

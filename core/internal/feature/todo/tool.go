@@ -164,10 +164,15 @@ func (t *Tool) create(args arguments) (event.TrackerUpdated, error) {
 
 // add also takes what create does: models give a step as a title, or several as items.
 func (t *Tool) add(args arguments) (event.TrackerUpdated, error) {
-	items := args.Items
-	if args.step.Text != "" || len(items) == 0 {
+	if len(args.Items) == 0 {
 		args.step.Text = cmp.Or(args.step.Text, args.Title)
-		items = []item{{args.step}}
+	}
+	items := args.Items
+	for i := range items {
+		items[i].Status = cmp.Or(items[i].Status, args.step.Status)
+	}
+	if args.step.Text != "" || len(items) == 0 {
+		items = slices.Insert(items, 0, item{args.step})
 	}
 	steps, err := t.newSteps(items)
 	if err != nil {

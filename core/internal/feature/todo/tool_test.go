@@ -41,7 +41,7 @@ func TestCallsEditTheList(t *testing.T) {
 		{[]string{nest, `{"action": "update", "index_path": "1.1", "status": "completed"}`}, "# Release 2/3\n- [x] 1. Build\n  - [x] 1.1. Link" + ship, "2. Ship it"},
 		{[]string{nest, `{"action": "update", "index_path": "1", "status": "completed"}`, nest}, "# Release 1/4\n- [ ] 1. Build (in_progress)\n  - [x] 1.1. Link\n  - [ ] 1.2. Link" + ship, "1.2. Link|2. Ship it"},
 		{[]string{`{"action": "create", "items": ["A"]}`, `{"action": "add", "description": "B"}`}, "# Tasks 0/2\n- [ ] 1. A\n- [ ] 2. B", "1. A|2. B"},
-		{[]string{`{"action": "add", "title": "A"}`, `{"action": "add", "items": ["B", "C"]}`}, "# Release 0/5\n- [ ] 1. Build" + ship + "\n- [ ] 3. A\n- [ ] 4. B\n- [ ] 5. C", "1. Build|2. Ship it|3. A|4. B|5. C"},
+		{[]string{`{"action": "add", "title": "A"}`, `{"action": "add", "description": "B", "items": ["C"], "status": "blocked"}`}, "# Release 0/5\n- [ ] 1. Build" + ship + "\n- [ ] 3. A\n- [ ] 4. B (blocked)\n- [ ] 5. C (blocked)", "1. Build|2. Ship it|3. A"},
 	} {
 		tool := newTool()
 		err := use(tool, append([]string{create}, c.calls...)...)
@@ -71,6 +71,12 @@ func TestABadCallSaysWhyAndChangesNothing(t *testing.T) {
 		if err := use(tool, args); err == nil || !strings.Contains(err.Error(), want) || (List{tool.State().Todo}).Markdown() != before {
 			t.Errorf("%.60s: want %q, got %v", args, want, err)
 		}
+	}
+}
+
+func TestAnUpdateWithNoListSaysSo(t *testing.T) {
+	if err := use(newTool(), `{"action": "update", "status": "completed"}`); err == nil || !strings.Contains(err.Error(), "no list") {
+		t.Errorf("got %v", err)
 	}
 }
 
