@@ -13,13 +13,13 @@ type feature struct {
 	// usual is a size that people bring, in units of unit.
 	usual int
 	unit  string
-	use   func(size int) use
+	build func(size int) exercise
 }
 
 func (f feature) String() string { return f.name }
 
-// A use is a repository and a task that exercise a feature.
-type use struct {
+// An exercise is a repository and a task that use a feature.
+type exercise struct {
 	// files are committed, and home's lie in the home folder.
 	files, home map[string]string
 	// once is a shell line for after the commit, and before is one for before each run.
@@ -89,122 +89,124 @@ func fiveWrites() []turn {
 	return times(5, func(i int) turn { return run(fmt.Sprintf("echo step %d | tee NOTES.md", i), "step") })
 }
 
-func trackedFiles(n int) use { return use{files: sources(n), turns: fiveWrites()} }
+func trackedFiles(n int) exercise { return exercise{files: sources(n), turns: fiveWrites()} }
 
-func untrackedFiles(n int) use { return use{once: filling("data", n), turns: fiveWrites()} }
+func untrackedFiles(n int) exercise { return exercise{once: filling("data", n), turns: fiveWrites()} }
 
-func ignoredFiles(n int) use {
-	return use{files: map[string]string{".gitignore": "node_modules\n"}, once: filling("node_modules", n), turns: fiveWrites()}
+func ignoredFiles(n int) exercise {
+	return exercise{files: map[string]string{".gitignore": "node_modules\n"}, once: filling("node_modules", n), turns: fiveWrites()}
 }
 
-func looseHistory(n int) use {
+func looseHistory(n int) exercise {
 	tags := fmt.Sprintf("seq %d | sed 's,.*,create refs/tags/v& HEAD,' | git update-ref --stdin", n)
 	commit := run("git -c user.name=a -c user.email=a@localhost commit -am notes", "1 file changed")
-	return use{files: sources(n), once: tags, before: "date +%N >NOTES.md", turns: append([]turn{commit}, fiveWrites()...)}
+	return exercise{files: sources(n), once: tags, before: "date +%N >NOTES.md", turns: append([]turn{commit}, fiveWrites()...)}
 }
 
-func rewrittenFiles(n int) use {
-	return use{files: sources(n), turns: []turn{run("find src -type f | xargs sed -i s/value/worth/ && echo rewritten", "rewritten")}}
+func rewrittenFiles(n int) exercise {
+	return exercise{files: sources(n), turns: []turn{run("find src -type f | xargs sed -i s/value/worth/ && echo rewritten", "rewritten")}}
 }
 
-func removedFiles(n int) use {
-	return use{files: sources(n), turns: []turn{run("find src -type f -delete && echo removed", "removed")}}
+func removedFiles(n int) exercise {
+	return exercise{files: sources(n), turns: []turn{run("find src -type f -delete && echo removed", "removed")}}
 }
 
-func widePatch(n int) use {
+func widePatch(n int) exercise {
 	patch := repeated(n, "*** Update File: f%[1]d.txt\n@@\n-value %[1]d\n+worth %[1]d\n")
 	line := "apply_patch <<'EOF'\n*** Begin Patch\n" + patch + "*** End Patch\nEOF"
-	return use{files: numbered(n, "f%[1]d.txt", "value %[1]d\n"), turns: []turn{run(line, "f0.txt")}}
+	return exercise{files: numbered(n, "f%[1]d.txt", "value %[1]d\n"), turns: []turn{run(line, "f0.txt")}}
 }
 
 func goSource(lines int) string {
 	return "package large\n" + repeated(lines, "func f%[1]d() int { return %[1]d }\n")
 }
 
-func largeWrite(n int) use {
+func largeWrite(n int) exercise {
 	write := calling("write_file", "large.go", map[string]any{"path": "large.go", "content": goSource(n)})
-	return use{before: "rm -f large.go", turns: []turn{write}}
+	return exercise{before: "rm -f large.go", turns: []turn{write}}
 }
 
-func largeEdit(n int) use {
+func largeEdit(n int) exercise {
 	edits := times(5, func(i int) turn {
 		return editing("large.go", fmt.Sprintf("f%d() int", i*n/5), fmt.Sprintf("g%d() int", i))
 	})
-	return use{files: map[string]string{"large.go": goSource(n)}, turns: append([]turn{reading("large.go", "func f1()")}, edits...)}
+	return exercise{files: map[string]string{"large.go": goSource(n)}, turns: append([]turn{reading("large.go", "func f1()")}, edits...)}
 }
 
-func largeNotebook(n int) use {
+func largeNotebook(n int) exercise {
 	output := `{"output_type":"display_data","metadata":{},"data":{"image/png":"` + strings.Repeat("QUJD", 2000) + `"}}`
 	cells := repeated(n, `{"cell_type":"code","metadata":{},"execution_count":1,"source":["x%[1]d = 1\n","plot()"],"outputs":[`+output+"]},\n")
 	notebook := `{"nbformat":4,"nbformat_minor":4,"metadata":{},"cells":[` + strings.TrimSuffix(cells, ",\n") + "]}\n"
-	return use{files: map[string]string{"a.ipynb": notebook}, turns: []turn{reading("a.ipynb", "x1 = 1"), editing("a.ipynb", "x7 = 1\nplot()", "x7 = 2")}}
+	return exercise{files: map[string]string{"a.ipynb": notebook}, turns: []turn{reading("a.ipynb", "x1 = 1"), editing("a.ipynb", "x7 = 1\nplot()", "x7 = 2")}}
 }
 
-func largeFolder(n int) use {
-	return use{files: numbered(n, "all/it’s %[1]d.txt", "before\nvalue %[1]d\nafter\n"), turns: []turn{
+func largeFolder(n int) exercise {
+	return exercise{files: numbered(n, "all/it’s %[1]d.txt", "before\nvalue %[1]d\nafter\n"), turns: []turn{
 		reading("all", "1.txt"), reading("all/it's 7.txt", "value 7"),
 		calling("code_search", ".txt", map[string]any{"glob": "**/*7.txt"}),
 		calling("code_search", "before", map[string]any{"query": "value", "context": 1}),
 	}}
 }
 
-func largeBatch(n int) use {
+func largeBatch(n int) exercise {
 	reads := times(n, func(i int) turn { return reading(fmt.Sprintf("src/part%d/file%d.txt", i/100, i), "value") })
-	return use{files: sources(n), turns: []turn{slices.Concat(reads...)}}
+	return exercise{files: sources(n), turns: []turn{slices.Concat(reads...)}}
 }
 
-func longScript(n int) use {
-	return use{turns: []turn{run(repeated(n, "[ -e a/file%[1]d ] && cd a || echo %[1]d >>NOTES.md\n")+"echo ran", "ran")}}
+func longScript(n int) exercise {
+	return exercise{turns: []turn{run(repeated(n, "[ -e a/file%[1]d ] && cd a || echo %[1]d >>NOTES.md\n")+"echo ran", "ran")}}
 }
 
 // failingSuite is run by the model while it fails, and by vtcode once it passes.
-func failingSuite(n int) use {
+func failingSuite(n int) exercise {
 	suite := fmt.Sprintf("grep -q mended NOTES.md && exit\nseq %d | sed 's/.*/--- FAIL: TestCase& (0.00s)/'\nexit 1\n", n)
-	return use{
+	return exercise{
 		files: map[string]string{"Makefile": "test:\n\tsh suite.sh\n", "suite.sh": suite, "code.c": "int a;\n"},
 		turns: []turn{run("make test", "FAIL"), run("echo 'int b;' >code.c; echo mended | tee NOTES.md", "mended")},
 	}
 }
 
-func manySecrets(n int) use {
+func manySecrets(n int) exercise {
 	files := numbered(n, "service%[1]d/.env", strings.ReplaceAll(repeated(5, "KEY%[1]d_SECRET=Zq8vN3xT%[1]d-#-kW5pR7dL\n"), "#", "%[1]d"))
-	return use{files: files, turns: append(fiveWrites(), run("seq 2000000", "2000000"), run("cat service1/.env", "KEY1_SECRET"))}
+	turns := append(fiveWrites(), run("seq 2000000", "2000000"), run("cat service1/.env", "KEY1_SECRET=[redacted key]"))
+	files[".gitignore"] = ".env\n" // what Git tracks is no secret
+	return exercise{files: files, turns: turns}
 }
 
-func nestedInstructions(n int) use {
+func nestedInstructions(n int) exercise {
 	files := numbered(n, "part%[1]d/AGENTS.md", "Keep part %[1]d simple.\n")
 	maps.Copy(files, numbered(n, ".claude/rules/rule%[1]d.md", "---\npaths: [\"part%[1]d/**\"]\n---\nTest part %[1]d.\n"))
-	return use{files: files, turns: times(20, func(i int) turn { return reading(fmt.Sprintf("part%d/AGENTS.md", i), "simple") })}
+	return exercise{files: files, turns: times(20, func(i int) turn { return reading(fmt.Sprintf("part%d/AGENTS.md", i), "simple") })}
 }
 
-func manySkills(n int) use {
+func manySkills(n int) exercise {
 	files := map[string]string{}
 	const rest = "%[1]d\ndescription: For task %[1]d\n---\n"
 	for kind, file := range map[string]string{"skill": "/SKILL.md", "agent": ".md", "command": ".md"} {
 		maps.Copy(files, numbered(n, ".claude/"+kind+"s/"+kind+"%[1]d"+file, "---\nname: "+kind+rest+strings.Repeat("Do it well.\n", 200)))
 	}
-	return use{files: files, turns: fiveWrites()}
+	return exercise{files: files, turns: fiveWrites()}
 }
 
-func manyRules(n int) use {
+func manyRules(n int) exercise {
 	rules := repeated(n/2, `"Read(./private%[1]d/**)","Bash(tool%[1]d reset:*)",`)
 	files := sources(2000)
 	files[".claude/settings.json"] = `{"permissions":{"deny":[` + strings.TrimSuffix(rules, ",") + "]}}"
-	return use{files: files, turns: append(fiveWrites(), calling("code_search", "file7.txt", map[string]any{"query": "value 7\\b", "regex": true}))}
+	return exercise{files: files, turns: append(fiveWrites(), calling("code_search", "file7.txt", map[string]any{"query": "value 7\\b", "regex": true}))}
 }
 
-func manyHooks(n int) use {
+func manyHooks(n int) exercise {
 	hooks := repeated(n, "[[hooks.lifecycle.post_tool_use]]\nhooks = [{command = \"true %[1]d\"}]\n")
-	return use{files: sources(2000), home: map[string]string{vtcodeSettings: setting("vtcode.toml") + hooks}, turns: fiveWrites()}
+	return exercise{files: sources(2000), home: map[string]string{vtcodeSettings: setting("vtcode.toml") + hooks}, turns: fiveWrites()}
 }
 
-func manySubagents(n int) use {
-	return use{files: sources(2000), turns: times(n, func(i int) turn {
+func manySubagents(n int) exercise {
+	return exercise{files: sources(2000), turns: times(n, func(i int) turn {
 		return calling("agent", "Benchmark", map[string]any{"action": "spawn", "message": fmt.Sprint("Look at part ", i)})
 	})}
 }
 
-func longThought(n int) use {
+func longThought(n int) exercise {
 	deltas := times(n, func(i int) string { return fmt.Sprintf("Step %d < the next.\n", i) })
-	return use{thought: slices.Concat([]string{"<think>"}, deltas, []string{"</think>"})}
+	return exercise{thought: slices.Concat([]string{"<think>"}, deltas, []string{"</think>"})}
 }

@@ -8,14 +8,14 @@ import (
 
 func TestEachFeaturesInputIsWellFormedAndGrowsWithItsSize(t *testing.T) {
 	for _, f := range features() {
-		small, large := spelt(f.use(100)), spelt(f.use(1000))
+		small, large := inputOf(f.build(100)), inputOf(f.build(1000))
 		if strings.Contains(small, "%!") || len(large) <= len(small) {
 			t.Errorf("%s has %d bytes at 100 and %d at 1000, and starts %.300s", f, len(small), len(large), small)
 		}
 	}
 }
 
-func spelt(u use) string {
+func inputOf(u exercise) string {
 	var text strings.Builder
 	fmt.Fprint(&text, u.files, u.home, u.once, u.thought)
 	for _, calls := range u.turns {

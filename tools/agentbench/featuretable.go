@@ -53,7 +53,7 @@ func (b *bench) timeFeatures(ctx context.Context, a agent, list string, stdout i
 
 // timeFeature returns the cells of one row, up to the first interface that fails.
 func (b *bench) timeFeature(ctx context.Context, a agent, f feature, size int) (cells []string, err error) {
-	u := f.use(size)
+	u := f.build(size)
 	own := *b
 	own.work, own.scratch = &workload{files: map[string]string{"NOTES.md": "notes\n"}}, filepath.Join(b.scratch, f.name+strconv.Itoa(size))
 	maps.Copy(own.work.files, u.files)
@@ -75,7 +75,8 @@ func (b *bench) timeFeature(ctx context.Context, a agent, f feature, size int) (
 			if err := s.shell(ctx, "git reset -q --hard; "+u.before); err != nil {
 				return cells, err
 			}
-			o, err := s.play(ctx, front, f.name, u.thought, endMark, f.use(size).turns) // a command keeps its output
+			turns := f.build(size).turns // made anew, since playing them records their output
+			o, err := s.play(ctx, front, f.name, u.thought, endMark, turns)
 			if err != nil {
 				return cells, fmt.Errorf("%s: %w", front, err)
 			}

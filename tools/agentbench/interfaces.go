@@ -27,7 +27,8 @@ func runHeadless(ctx context.Context, s *subject, name string) (outcome, error) 
 	return s.launch(ctx, name, slices.Concat(s.headless, []string{prompt})...)
 }
 
-// runOnScreen takes the turn to be over when its answer is drawn and the work after it has died down.
+// runOnScreen times the turn until its answer is drawn, as the user can then go on. The CPU
+// time includes what follows, such as the final check.
 func runOnScreen(ctx context.Context, s *subject, _ string) (o outcome, err error) {
 	before := snapshot()
 	t, err := s.openTerminal(ctx, slices.Concat(s.tui, []string{prompt}))
@@ -35,6 +36,8 @@ func runOnScreen(ctx context.Context, s *subject, _ string) (o outcome, err erro
 		return o, err
 	}
 	defer t.close()
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
 	if err := t.awaitEnd(ctx, time.Now().Add(s.timeout)); err != nil {
 		return o, err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/creack/pty"
 )
 
-const settle, patience = 5 * time.Second, 15 * time.Second
+const settle, drawTimeout = 5 * time.Second, 15 * time.Second
 
 // A terminal is the emulator's end of an agent's session.
 type terminal struct {
@@ -123,7 +123,7 @@ func (t *terminal) notice(output []byte, fresh int) {
 func (t *terminal) awaitEcho(ctx context.Context) error {
 	var typed time.Time
 	for t.look().echoed.IsZero() {
-		if time.Since(t.start) > patience {
+		if time.Since(t.start) > drawTimeout {
 			return errors.New("no typed key was drawn")
 		}
 		if isRaw(t.pty) && time.Since(typed) > 25*time.Millisecond {
@@ -152,7 +152,7 @@ func (t *terminal) submit(ctx context.Context, asked <-chan struct{}) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(patience):
+	case <-time.After(drawTimeout):
 		return errors.New("the typed prompt was not submitted")
 	}
 }
@@ -160,7 +160,7 @@ func (t *terminal) submit(ctx context.Context, asked <-chan struct{}) error {
 // awaitEnd waits for the end of the long reply, and for the redraw after it.
 func (t *terminal) awaitEnd(ctx context.Context, deadline time.Time) error {
 	for seen := t.look(); seen.ended.IsZero(); seen = t.look() {
-		if time.Now().After(deadline) || !seen.drawn.IsZero() && time.Since(seen.drawn) > patience {
+		if time.Now().After(deadline) || !seen.drawn.IsZero() && time.Since(seen.drawn) > drawTimeout {
 			return errors.New("the end of the reply was never drawn")
 		}
 		if err := pause(ctx, 50*time.Millisecond); err != nil {

@@ -48,15 +48,15 @@ func (in *inbox) fill(ctx context.Context, entries iter.Seq[event.Entry]) {
 	for e := range entries {
 		select {
 		case in.entries <- e:
-			in.due.Reset(in.patience(e))
+			in.due.Reset(in.delay(e))
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// patience returns how long the entries up to e can wait, if no more come.
-func (in *inbox) patience(e event.Entry) time.Duration {
+// delay returns how long the entries up to e can wait, if no more come.
+func (in *inbox) delay(e event.Entry) time.Duration {
 	delta, isDelta := e.Record.(event.Delta)
 	streamEnded := !isDelta && in.bytes.Load() > 0
 	if streamEnded || len(in.entries) == backlog {

@@ -16,9 +16,9 @@ import (
 	"github.com/vtcode-go/vtcode/ui/panichook"
 )
 
-// stdinPatience is how long stdin may be silent before the user is told why
+// stdinReminderDelay is how long stdin may be silent before the user is told why
 // nothing happens.
-const stdinPatience = 3 * time.Second
+const stdinReminderDelay = 3 * time.Second
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
@@ -46,7 +46,7 @@ func (p *program) promptFrom(ctx context.Context, args []string, arrange func(ty
 
 // readStdin returns all of stdin as text, however long it takes to come.
 func (p *program) readStdin(ctx context.Context) (string, error) {
-	reminder := time.AfterFunc(stdinPatience, func() {
+	reminder := time.AfterFunc(stdinReminderDelay, func() {
 		printf(p.stderr, "vtcode: waiting for stdin to end; add </dev/null if there is nothing to read\n")
 	})
 	defer reminder.Stop()
@@ -89,7 +89,7 @@ type remindingReader struct {
 func (r remindingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if r.reminder.Stop() {
-		r.reminder.Reset(stdinPatience)
+		r.reminder.Reset(stdinReminderDelay)
 	}
 	return n, err
 }

@@ -161,9 +161,9 @@ func (c *client) notify(ctx context.Context, method string, params any) {
 	}
 }
 
-// settle waits until the server has checked what it was shown. After patience it
+// settle waits until the server has checked what it was shown. After timeout it
 // stops expecting news of each file, but still waits for work in progress.
-func (c *client) settle(ctx context.Context, patience time.Duration) error {
+func (c *client) settle(ctx context.Context, timeout time.Duration) error {
 	if c.tsserver {
 		return c.askTSServer(ctx)
 	}
@@ -178,7 +178,7 @@ func (c *client) settle(ctx context.Context, patience time.Duration) error {
 		case <-time.After(quietTime):
 		}
 		c.mu.Lock()
-		if time.Since(begun) > patience {
+		if time.Since(begun) > timeout {
 			clear(c.awaited)
 		}
 		finished := len(c.awaited)+len(c.tasks) == 0

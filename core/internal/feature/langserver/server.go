@@ -170,10 +170,10 @@ func (s *server) catchUp(ctx context.Context, contents map[string]*string) error
 	}
 	maps.Copy(wanted, contents)
 
-	changed, patience := len(onDisk) > 0, recheckTime
+	changed, timeout := len(onDisk) > 0, recheckTime
 	for path, text := range wanted {
 		if _, open := c.documents[path]; !open && text != nil {
-			patience = workTimeout / 2 // a file's first errors must not be taken for new ones
+			timeout = workTimeout / 2 // a file's first errors must not be taken for new ones
 		}
 		changed = c.show(ctx, path, text) || changed
 	}
@@ -183,7 +183,7 @@ func (s *server) catchUp(ctx context.Context, contents map[string]*string) error
 	if !changed {
 		return nil
 	}
-	return c.settle(ctx, patience)
+	return c.settle(ctx, timeout)
 }
 
 // check queues the work of finding the errors that changes cause.

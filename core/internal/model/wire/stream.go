@@ -32,7 +32,7 @@ const (
 
 	// A server that holds a call back until it is whole sends empty deltas
 	// meanwhile, and one that thinks in private sends pings. They count as life for this long.
-	emptyPatience = 30 * time.Minute
+	emptyTimeout = 30 * time.Minute
 )
 
 // receive reads a reply. The watchdog ends the response when it fires.
@@ -43,7 +43,7 @@ func (m *Model) receive(resp *http.Response, watchdog *time.Timer, draft *Draft)
 	draft.emit = paced.show
 	defer paced.flush()
 	source := &tap{Reader: paced, alive: func() {
-		if reached < Complete && time.Since(grew) <= emptyPatience {
+		if reached < Complete && time.Since(grew) <= emptyTimeout {
 			watchdog.Reset(m.idle)
 		}
 	}}
@@ -76,7 +76,7 @@ func (m *Model) receive(resp *http.Response, watchdog *time.Timer, draft *Draft)
 		if draft.size > before {
 			grew = time.Now()
 		}
-		if reached == Complete && progress != Ping && time.Since(grew) <= emptyPatience {
+		if reached == Complete && progress != Ping && time.Since(grew) <= emptyTimeout {
 			watchdog.Reset(usageGrace)
 		}
 	}

@@ -62,13 +62,13 @@ func (p *Program) Feed(ctx context.Context, input string) {
 func (p *Program) Drain() { within(linger, p.drained) }
 
 // Exits reports whether the program exits within a time.
-func (p *Program) Exits(patience time.Duration) bool { return within(patience, p.Done()) }
+func (p *Program) Exits(timeout time.Duration) bool { return within(timeout, p.Done()) }
 
-func within(patience time.Duration, event <-chan struct{}) bool {
+func within(timeout time.Duration, event <-chan struct{}) bool {
 	select {
 	case <-event:
 		return true
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return false
 	}
 }

@@ -65,24 +65,24 @@ func (j *judgement) restrictPath(about subject, f family, path string) {
 
 // allowsEdit reports whether a rule allows changing path. Only a rule with a
 // pattern reaches past the write limits.
-func (l *look) allowsEdit(path string) bool {
-	return l.allow.forPath(editing, path) != nil || l.writable(path) && l.allow.forFamily(editing) != nil
+func (s *snapshot) allowsEdit(path string) bool {
+	return s.allow.forPath(editing, path) != nil || s.writable(path) && s.allow.forFamily(editing) != nil
 }
 
 // protection says why no rule can allow changing path, or returns "". These
 // files decide what runs later, outside the sandbox. Letter case is ignored
 // because many file systems ignore it, as Windows does final dots.
-func (l *look) protection(path string) string {
+func (s *snapshot) protection(path string) string {
 	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		if strings.EqualFold(strings.TrimRight(name, ". "), ".git") {
-			return l.show(path) + " belongs to Git, and can change what Git runs"
+			return s.show(path) + " belongs to Git, and can change what Git runs"
 		}
 	}
-	if slices.ContainsFunc(l.ConfigFiles, func(file string) bool { return strings.EqualFold(file, path) }) {
-		return l.show(path) + " holds vtcode's settings"
+	if slices.ContainsFunc(s.ConfigFiles, func(file string) bool { return strings.EqualFold(file, path) }) {
+		return s.show(path) + " holds vtcode's settings"
 	}
-	if !l.ReadOnly && l.Workspace.Contains(path) && !l.writable(path) {
-		return l.show(path) + " is protected from commands and edits"
+	if !s.ReadOnly && s.Workspace.Contains(path) && !s.writable(path) {
+		return s.show(path) + " is protected from commands and edits"
 	}
 	return ""
 }

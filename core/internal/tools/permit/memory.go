@@ -48,13 +48,13 @@ func newMemory() memory {
 	}
 }
 
-func (m *memory) observe(r event.Record, l *look) {
+func (m *memory) observe(r event.Record, s *snapshot) {
 	switch r := r.(type) {
 	case event.ApprovalRequested:
 		m.asked[r.CallID] = r
 	case event.ApprovalResolved:
 		if request, ok := m.asked[r.CallID]; ok && (r.Decision == event.AllowSession || r.Decision == event.AllowAlways) {
-			m.approve(request, l)
+			m.approve(request, s)
 		}
 		delete(m.asked, r.CallID)
 	case event.CallAdmitted:
@@ -73,7 +73,7 @@ func (m *memory) observe(r event.Record, l *look) {
 	}
 }
 
-func (m *memory) approve(request event.ApprovalRequested, l *look) {
+func (m *memory) approve(request event.ApprovalRequested, s *snapshot) {
 	e := request.Effect
 	m.approved[subjectOf(request.Tool, e)] = true
 	if fed, ok := m.sessions[e.Session]; ok {
@@ -84,11 +84,11 @@ func (m *memory) approve(request event.ApprovalRequested, l *look) {
 	}
 	for _, path := range e.Writes {
 		m.approved[subject{family: editing, name: path}] = true
-		m.edits = m.edits || l.writable(path) && l.protection(path) == ""
+		m.edits = m.edits || s.writable(path) && s.protection(path) == ""
 	}
 	for _, grant := range request.Grants {
 		// A grant that does not parse can only come from an altered log.
-		if r, err := parseRule(grant, l.Config); err == nil {
+		if r, err := parseRule(grant, s.Config); err == nil {
 			m.granted = append(m.granted, r)
 		}
 	}

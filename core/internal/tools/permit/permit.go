@@ -66,17 +66,17 @@ type settings struct {
 	deny, ask, allow rules
 }
 
-// A look is the settings with the write limits as they are at one moment.
-type look struct {
+// A snapshot has the settings for one decision. It reads the write limits at most once.
+type snapshot struct {
 	*settings
 	limits func(absPath string) bool
 }
 
-func (l *look) writable(path string) bool {
-	if l.limits == nil {
-		l.limits = l.WriteLimits()
+func (s *snapshot) writable(path string) bool {
+	if s.limits == nil {
+		s.limits = s.WriteLimits()
 	}
-	return l.limits(path)
+	return s.limits(path)
 }
 
 // Policy answers [policy.BeforeCall]. Reconfigure, Hides and DeniedPaths may be
@@ -123,7 +123,7 @@ func (p *Policy) Reconfigure(c Config) (err error) {
 }
 
 // Observe implements [policy.Policy].
-func (p *Policy) Observe(r event.Record) { p.memory.observe(r, &look{settings: p.settings.Load()}) }
+func (p *Policy) Observe(r event.Record) { p.memory.observe(r, &snapshot{settings: p.settings.Load()}) }
 
 // Decide implements [policy.Policy].
 func (p *Policy) Decide(at policy.Point) policy.Verdict {
@@ -131,7 +131,7 @@ func (p *Policy) Decide(at policy.Point) policy.Verdict {
 	if !ok {
 		return policy.Verdict{}
 	}
-	j := judgement{look: look{settings: p.settings.Load()}, memory: &p.memory, tool: call.Call.Name}
+	j := judgement{snapshot: snapshot{settings: p.settings.Load()}, memory: &p.memory, tool: call.Call.Name}
 	j.judge(call.Effect)
 	// A repository's .env can call any text a key, and so hide it from the user.
 	if len(j.concerns) > 0 && j.Mask.Finds(fmt.Appendf(nil, "%s %v", call.Call.Args, call.Effect)) {
@@ -162,7 +162,7 @@ func (p *Policy) DeniedPaths() []string {
 
 // A judgement gathers the objections to one call.
 type judgement struct {
-	look
+	snapshot
 	memory *memory
 	tool   string
 

@@ -73,11 +73,11 @@ func (c *command) kept() string {
 	return textfile.Clip(all, len(all), maxKept)
 }
 
-// watch returns when the command or ctx ends, after patience, or with a note for
+// watch returns when the command or ctx ends, after maxWait, or with a note for
 // the model once moved is closed. Meanwhile it reports the last lines of output
 // as they change.
-func (c *command) watch(ctx context.Context, patience time.Duration, moved <-chan struct{}, progress func(tail string)) (note string) {
-	timeout, tick := time.NewTimer(patience), time.NewTimer(progressEvery)
+func (c *command) watch(ctx context.Context, maxWait time.Duration, moved <-chan struct{}, progress func(tail string)) (note string) {
+	timeout, tick := time.NewTimer(maxWait), time.NewTimer(progressEvery)
 	defer timeout.Stop()
 	defer tick.Stop()
 	for shown := ""; ; tick.Reset(progressEvery) {
@@ -93,7 +93,7 @@ func (c *command) watch(ctx context.Context, patience time.Duration, moved <-cha
 		case <-tick.C:
 		}
 		if c.held != nil && c.held() {
-			timeout.Reset(max(patience, afterAnswer))
+			timeout.Reset(max(maxWait, afterAnswer))
 		}
 		if tail := c.output.Tail(progressLines); tail != shown && tail != "" && progress != nil {
 			shown = tail
@@ -102,8 +102,8 @@ func (c *command) watch(ctx context.Context, patience time.Duration, moved <-cha
 	}
 }
 
-// send types text, giving up on a program that has not read it within patience.
-func (c *command) send(ctx context.Context, text string, patience time.Duration) error {
+// send types text, giving up on a program that has not read it within maxWait.
+func (c *command) send(ctx context.Context, text string, maxWait time.Duration) error {
 	const ctrlC = "\x03"
 	if !c.tty {
 		if strings.TrimSpace(text) == ctrlC {
@@ -113,7 +113,7 @@ func (c *command) send(ctx context.Context, text string, patience time.Duration)
 	}
 	c.typing.Lock()
 	defer c.typing.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, max(patience, time.Second))
+	ctx, cancel := context.WithTimeout(ctx, max(maxWait, time.Second))
 	defer cancel()
 	if n, err := c.job.Type(ctx, text); err != nil {
 		return fmt.Errorf("the command took only %d of the %d bytes typed: it is not reading its input", n, len(text))

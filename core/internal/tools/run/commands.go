@@ -223,8 +223,8 @@ func (c *Commands) shape(class event.Class, maxTokens int) spool.Shape {
 	return shape
 }
 
-// patience turns a model's count of units into a time to wait.
-func (c *Commands) patience(count int, unit time.Duration) time.Duration {
+// waitTime turns a model's count of units into a time to wait.
+func (c *Commands) waitTime(count int, unit time.Duration) time.Duration {
 	const least = 50 * time.Millisecond
 	most := cmp.Or(c.config.Limits().MaxWait, time.Hour)
 	if time.Duration(count) > most/unit {

@@ -143,7 +143,7 @@ func (t execTool) prepare(args execArgs) (tool.Action, error) {
 		if wait := args.yieldMS(); wait == unsetWait {
 			note = t.awaitEnd(ctx, cmd, effect.Class, moved, progress)
 		} else {
-			note = cmd.watch(ctx, t.patience(wait, time.Millisecond), moved, progress)
+			note = cmd.watch(ctx, t.waitTime(wait, time.Millisecond), moved, progress)
 		}
 		if ctx.Err() != nil && cmd.job.Running() {
 			cmd.killed.Store(true)

@@ -89,7 +89,7 @@ func (f *fixture) prepare(t tool.Tool, a args) tool.Action {
 	return action
 }
 
-// exec runs a command, by default with more patience than a loaded machine needs.
+// exec runs a command, by default with a longer wait than a loaded machine needs.
 func (f *fixture) exec(ctx context.Context, a args) event.Result {
 	if a["yield_time_ms"] == nil {
 		a["yield_time_ms"] = 300_000

@@ -68,7 +68,7 @@ func (t stdinTool) prepare(args stdinArgs) (tool.Action, error) {
 
 // resume carries out a call on a session. Cancelling it leaves the command running.
 func (t stdinTool) resume(ctx context.Context, cmd *command, args stdinArgs, moved <-chan struct{}, progress func(string)) event.Result {
-	patience := t.patience(args.YieldMS, time.Millisecond)
+	maxWait := t.waitTime(args.YieldMS, time.Millisecond)
 	switch {
 	case !cmd.job.Running() && args.Chars != "":
 		return t.report(cmd, "nothing was typed, as the command had ended")
@@ -81,14 +81,14 @@ func (t stdinTool) resume(ctx context.Context, cmd *command, args stdinArgs, mov
 		cmd.job.Stop()
 		return killed(t.report(cmd))
 	case args.Chars != "":
-		if err := cmd.send(ctx, args.Chars, patience); err != nil {
+		if err := cmd.send(ctx, args.Chars, maxWait); err != nil {
 			return untyped(ctx, t.report(cmd), err)
 		}
 	}
 	if args.Action == "wait" {
-		patience = t.patience(cmp.Or(max(args.WaitSeconds, 0), math.MaxInt), time.Second)
+		maxWait = t.waitTime(cmp.Or(max(args.WaitSeconds, 0), math.MaxInt), time.Second)
 	}
-	note := cmd.watch(ctx, patience, moved, progress)
+	note := cmd.watch(ctx, maxWait, moved, progress)
 	if ctx.Err() != nil && cmd.job.Running() {
 		return cancelled(t.report(cmd))
 	}

@@ -25,7 +25,7 @@ var (
 
 // awaitEnd is [command.watch] for a call that does not say how long to wait.
 func (c *Commands) awaitEnd(ctx context.Context, cmd *command, class event.Class, moved <-chan struct{}, progress func(string)) (note string) {
-	deadline := time.Now().Add(c.patience(1, buildWait))
+	deadline := time.Now().Add(c.waitTime(1, buildWait))
 	for wait := c.serverWait; ; wait = c.serverWait / 5 {
 		note = cmd.watch(ctx, min(wait, time.Until(deadline)), moved, progress)
 		switch {
