@@ -67,6 +67,16 @@ func (r *foreignReader) claudeSettings() {
 	r.onlyApproved = false
 }
 
+// nameOtherClaudeFiles names the set-up in a .claude folder that nothing reads:
+// features that vtcode lacks, and hooks and servers that belong in another file.
+func (l *Loaded) nameOtherClaudeFiles(dir string) {
+	if !fspath.Exists(dir) {
+		return
+	}
+	names := []string{"hooks.json", "mcp.json", ".mcp.json", "launch.json", "output-styles", "workflows"}
+	l.unused(dir, "", slices.DeleteFunc(names, func(name string) bool { return !fspath.Exists(filepath.Join(dir, name)) })...)
+}
+
 // peekClaudeFile reads a file whose faults are reported when its turn comes.
 func peekClaudeFile(path string) (file claudeFile) {
 	newLoaded().readJSON(path, &file)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/vtcode-go/vtcode/core/internal/text/claude"
 )
@@ -62,6 +63,9 @@ func (r *foreignReader) addHookGroup(event string, group claudeHookGroup) {
 		r.warn(r.path, fmt.Sprintf("the %s matcher %s is not an RE2 expression, so its hooks run every time", event, shorten(quote(matcher))))
 		matcher = ""
 	}
+	if strings.Contains(event, "ToolUse") && onlyMissingTools(matcher) {
+		r.unread = append(r.unread, "the "+event+" hooks for "+matcher)
+	}
 	if len(group.Hooks) == 0 {
 		r.unread = append(r.unread, "a "+event+` entry with no "hooks"`)
 	}
@@ -73,6 +77,16 @@ func (r *foreignReader) addHookGroup(event string, group claudeHookGroup) {
 		}
 		r.loosen(HookGroup{Matcher: matcher, Format: ClaudeFormat, Hooks: []Hook{hook}}, "hooks", "lifecycle", claudeEvents[event])
 	}
+}
+
+// onlyMissingTools reports whether a matcher lists only tools of Claude Code's whose
+// job none of vtcode's does, so that its hooks never run.
+func onlyMissingTools(matcher string) bool {
+	names := strings.FieldsFunc(matcher, func(r rune) bool { return strings.ContainsRune("|, ", r) })
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
+		isTheirs := unicode.IsUpper(rune(name[0])) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+		return !isTheirs || claude.OwnTools(name) != nil
+	})
 }
 
 func (r *foreignReader) hook(event string, raw json.RawMessage) (Hook, error) {

@@ -95,6 +95,7 @@ func (l *Loaded) loadForeign(s Sources) error {
 	if !l.Settings.Compat.Enabled {
 		return nil
 	}
+	l.nameOtherClaudeFiles(filepath.Join(s.Workspace, ".claude"))
 	files := s.foreignFiles()
 	if path := s.claudeStateFile(); fspath.Exists(path) {
 		files = append(files, foreignFile{path, userScope, (*foreignReader).claudeServers})

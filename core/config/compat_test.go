@@ -122,6 +122,30 @@ func TestWhatCannotBeHonouredIsNamed(t *testing.T) {
 	wantLines(t, l.Settings.Permissions.Deny, "exec_command(rm *)")
 }
 
+func TestSetUpThatNothingReadsIsNamed(t *testing.T) {
+	s := withFiles(t, map[string]string{
+		"work/.claude/hooks.json":             "{" + guardHook + "}",
+		"work/.claude/output-styles/brief.md": "Be brief.",
+		"work/.claude/notes.md":               "for people",
+		"work/.mcp.json":                      `{"docs": {"command": "docs"}}`,
+	})
+	wantLines(t, load(t, s).Unused,
+		filepath.Join(s.Workspace, ".mcp.json")+": vtcode does not use docs",
+		filepath.Join(s.Workspace, ".claude")+": vtcode does not use hooks.json, output-styles")
+}
+
+func TestAHookForToolsThatVtcodeLacksIsNamed(t *testing.T) {
+	for matcher, named := range map[string]bool{
+		"ExitPlanMode": true, "Skill|EnterPlanMode": true,
+		"": false, "*": false, "Skill|Bash": false, "Web.*": false, "apply_patch": false, "mcp__db__query": false,
+	} {
+		l := load(t, withFiles(t, map[string]string{"work/.claude/settings.json": "{" + strings.Replace(guardHook, "Bash", matcher, 1) + "}"}))
+		if got := strings.HasSuffix(strings.Join(l.Unused, ""), "the PreToolUse hooks for "+matcher); got != named {
+			t.Errorf("%q gave %q", matcher, l.Unused)
+		}
+	}
+}
+
 func TestSettingsAreReadAsPeopleSaveThem(t *testing.T) {
 	clean := "{\n\"permissions\": {\"deny\": [\"Bash(rm:*)\"]}\n}\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)

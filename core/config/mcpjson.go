@@ -66,7 +66,7 @@ func (l *Loaded) readServers(s Sources) []MCPServer {
 		MCPServers map[string]json.RawMessage
 		Servers    map[string]json.RawMessage // as VS Code calls them
 	}
-	l.readJSON(path, &file)
+	l.unused(path, "", l.readJSON(path, &file)...)
 	servers := slices.Concat(l.jsonServers(path, file.Servers), l.jsonServers(path, file.MCPServers))
 	declined := declinedServers(s)
 	servers = slices.DeleteFunc(servers, func(server MCPServer) bool { return slices.Contains(declined, server.Name) })

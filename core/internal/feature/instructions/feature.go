@@ -60,6 +60,7 @@ func (s *session) prompt(env *feature.Env, facts *systemprompt.Facts) {
 		facts.Instructions = append(facts.Instructions, systemprompt.Instructions{Path: f.Path, Text: f.Text})
 	}
 	s.warn(s.set.Warnings)
+	s.host.NameOnce(s.set.Unused...)
 }
 
 // Observe implements [event.Observer].

@@ -49,7 +49,8 @@ type File struct {
 type Set struct {
 	// Standing are for the system prompt, and Scoped wait for a matching path.
 	Standing, Scoped []File
-	Warnings         []string
+	// Warnings name the files with faults, and Unused the keys that have no effect.
+	Warnings, Unused []string
 
 	places Places
 	root   string
@@ -69,7 +70,7 @@ func Find(p Places) Set {
 	for _, dir := range folders {
 		r.readFolder(dir, inAnyCase(dir))
 	}
-	set := Set{Warnings: r.warnings, places: p, root: folders[0], seen: r.seen}
+	set := Set{Warnings: r.warnings, Unused: r.unused(), places: p, root: folders[0], seen: r.seen}
 	for _, f := range r.files {
 		if f.Patterns == nil {
 			set.Standing = append(set.Standing, f)
@@ -98,7 +99,7 @@ func (s Set) For(paths ...string) (files []File, warnings []string) {
 			files = append(files, f)
 		}
 	}
-	return files, r.warnings
+	return files, append(r.warnings, r.unused()...)
 }
 
 // foldersOf lists the repository's folders that lead to path, less those that

@@ -68,6 +68,18 @@ func TestEveryKindOfFileIsFoundWidestFirst(t *testing.T) {
 	check(t, set.Standing, "vtcode agents", set.Warnings)
 }
 
+func TestARulesKeysThatHaveNoEffectAreNamed(t *testing.T) {
+	p := places(t, testtree.Tree{
+		"home/repo/.claude/rules/a.md":     "---\nglobs: src/**\nowner: me\n---\na",
+		"home/repo/.claude/rules/b.md":     "---\npaths: src/**\nowner: me\n---\nb",
+		"home/repo/app/.claude/rules/c.md": "---\nstatus: draft\n---\nc",
+	})
+	set := Find(p)
+	check(t, set.Standing, "a", set.Unused, "does not use globs, owner")
+	files, warnings := set.For(p.Workspace.Abs("app/x"))
+	check(t, files, "c", warnings, "does not use status")
+}
+
 func TestACopyCountsOnceAndAnOverrideWins(t *testing.T) {
 	p := places(t, testtree.Tree{
 		"home/repo/AGENTS.md": "replaced", "home/repo/AGENTS.override.md": "same\r\n", "home/repo/CLAUDE.md": "\ufeffsame",

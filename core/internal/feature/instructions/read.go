@@ -13,6 +13,7 @@ import (
 	"github.com/vtcode-go/vtcode/core/internal/system/fspath"
 	"github.com/vtcode-go/vtcode/core/internal/system/smallfile"
 	"github.com/vtcode-go/vtcode/core/internal/text/mdfile"
+	"github.com/vtcode-go/vtcode/core/internal/text/plain"
 	"github.com/vtcode-go/vtcode/core/internal/text/textfile"
 )
 
@@ -42,6 +43,8 @@ type reader struct {
 	size     int
 	files    []File
 	warnings []string
+	// unread holds the keys of rules' front matter that have no effect.
+	unread []string
 }
 
 // read adds the file at path, and reports whether there is one.
@@ -191,7 +194,17 @@ func (r *reader) scope(f *File, text string) string {
 			r.warn("%s has the pattern %.100q, which is not a valid glob", f.Path, pattern)
 		}
 	}
+	r.unread = append(r.unread, front.Unread()...)
 	return body
+}
+
+// unused names the keys that have no effect, if there are any.
+func (r *reader) unused() []string {
+	if len(r.unread) == 0 {
+		return nil
+	}
+	keys := slices.Compact(slices.Sorted(slices.Values(r.unread)))
+	return []string{fmt.Sprintf("In the files of rules, vtcode does not use %.4000s", plain.Line(strings.Join(keys, ", ")))}
 }
 
 func (r *reader) addImports(f File, importers []string) {

@@ -62,7 +62,7 @@ func Take(s *setup.Setup) Inventory {
 	hidden := permissions.HiderOf(s)
 	set := instructions.Find(instructions.PlacesOf(s, hidden))
 	found := inForce(s, set)
-	found.Unused = slices.Concat(s.Config.Unused, set.Warnings)
+	found.Unused = slices.Concat(s.Config.Unused, set.Warnings, set.Unused)
 
 	places := skills.PlacesOf(s, hidden)
 	_, ofSkills := skills.FindSkills(places)

@@ -39,12 +39,19 @@ type file struct {
 // more in the folders below.
 type layout func(rel string, entries []fs.DirEntry) (found []candidate, deeper bool)
 
+// A candidate with no name looks like a definition, but is not where one is read.
 type candidate struct{ base, name string }
 
 // skillFiles stops at a SKILL.md, as the rest of its folder is its own material.
-func skillFiles(rel string, entries []fs.DirEntry) ([]candidate, bool) {
+func skillFiles(rel string, entries []fs.DirEntry) (found []candidate, deeper bool) {
+	if rel == "" {
+		for _, loose := range namedByPath(rel, entries, false) {
+			found = append(found, candidate{base: loose.base})
+		}
+		return found, true
+	}
 	i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "SKILL.md") })
-	if i < 0 || rel == "" {
+	if i < 0 {
 		return nil, true
 	}
 	return []candidate{{entries[i].Name(), filepath.Base(rel)}}, false
@@ -80,8 +87,12 @@ type search struct {
 	repository tool.Workspace
 	entries    int
 	found      []file
-	named      map[string]bool
 	warnings   []string
+	// named holds the text of each name so far.
+	named map[string]string
+	// loose are the files that are not where a definition is read, and hidden
+	// those that differ from an earlier one of their name.
+	loose, hidden []string
 	// unread holds, by name, the parts of a definition's values that have no effect.
 	unread map[string][]string
 }
@@ -89,7 +100,7 @@ type search struct {
 // load reads the folders, of which the first is vtcode's own and the others
 // belong to Claude Code or Codex.
 func load(p Places, l layout, folders ...string) *search {
-	s := &search{workspace: p.Workspace, layout: l, named: map[string]bool{}, unread: map[string][]string{}}
+	s := &search{workspace: p.Workspace, layout: l, named: map[string]string{}, unread: map[string][]string{}}
 	if !p.Compat {
 		folders = folders[:1]
 	}
@@ -150,6 +161,12 @@ func (s *search) report(kind string) Report {
 	if len(unread) > 0 {
 		report.Unused = []string{fmt.Sprintf("In the files of %s, vtcode does not use %.4000s", kind, strings.Join(unread, ", "))}
 	}
+	if len(s.loose) > 0 {
+		report.Unused = append(report.Unused, fmt.Sprintf("A skill must be a folder with a SKILL.md, so vtcode does not use %.4000s", strings.Join(s.loose, ", ")))
+	}
+	if len(s.hidden) > 0 {
+		report.Unused = append(report.Unused, fmt.Sprintf("Other %s have the same names, so vtcode does not use %.4000s", kind, strings.Join(s.hidden, ", ")))
+	}
 	return report
 }
 
@@ -175,12 +192,22 @@ func (s *search) walk(top, rel string, depth int) {
 	found, deeper := s.layout(rel, entries)
 	for _, c := range found {
 		path := filepath.Join(dir, c.base)
+		if c.name == "" {
+			s.loose = append(s.loose, s.workspace.Show(path))
+			continue
+		}
 		s.skip(path, s.read(path, c.name))
 	}
 	for _, entry := range entries {
-		if deeper && !entry.Type().IsRegular() {
-			s.walk(top, filepath.Join(rel, entry.Name()), depth-1)
+		if !deeper || entry.Type().IsRegular() {
+			continue
 		}
+		// A link to a folder may lead somewhere only on its author's machine.
+		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !isMarkdown(path) && !isTOML(path) {
+			_, err := os.Stat(path)
+			s.skip(path, err)
+		}
+		s.walk(top, filepath.Join(rel, entry.Name()), depth-1)
 	}
 }
 
@@ -208,8 +235,10 @@ func (s *search) read(link, name string) error {
 	if doc.name == "" || len(doc.name) > maxName {
 		return fmt.Errorf("its name must have from 1 to %d letters or digits", maxName)
 	}
-	if !s.named[doc.name] {
-		s.found, s.named[doc.name] = append(s.found, file{doc, path, commandName(name), s.repository}), true
+	if earlier, taken := s.named[doc.name]; !taken {
+		s.found, s.named[doc.name] = append(s.found, file{doc, path, commandName(name), s.repository}), doc.body
+	} else if earlier != doc.body {
+		s.hidden = append(s.hidden, s.workspace.Show(link))
 	}
 	return nil
 }

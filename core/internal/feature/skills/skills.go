@@ -23,7 +23,7 @@ type Places struct {
 
 // A Report says what a search left out.
 type Report struct {
-	// Warnings name the files that were skipped, and Unused the keys that have no effect.
+	// Warnings name the files that were skipped, and Unused the keys and files that have no effect.
 	Warnings, Unused []string
 }
 

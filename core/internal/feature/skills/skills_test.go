@@ -89,6 +89,24 @@ func TestBadFilesAndLinksOutOfTheRepositoryAreSkippedByName(t *testing.T) {
 	}
 }
 
+func TestFilesThatGiveNoSkillAreNamed(t *testing.T) {
+	skills, report := FindSkills(tree(t, testtree.Tree{
+		"repo/app/.agents/skills/a/SKILL.md": "first",
+		"repo/app/.claude/skills/a/SKILL.md": "first",
+		"repo/app/.codex/skills/a/SKILL.md":  "second",
+		"repo/app/.claude/skills/loose.md":   "loose",
+		"repo/app/.claude/skills/README.md":  "for people",
+		"repo/app/.claude/skills/gone":       "-> ../../nowhere",
+	}))
+	want := []string{
+		"A skill must be a folder with a SKILL.md, so vtcode does not use .claude/skills/loose.md",
+		"Other skills have the same names, so vtcode does not use .codex/skills/a/SKILL.md",
+	}
+	if len(skills) != 1 || !slices.Equal(report.Unused, want) || len(report.Warnings) != 1 || !strings.HasPrefix(report.Warnings[0], "Skipped .claude/skills/gone: ") {
+		t.Errorf("got %v and %q", texts(skills), report)
+	}
+}
+
 func TestAgentsKeepTheirLimits(t *testing.T) {
 	all := []string{"read_file", "code_search", "exec_command", "edit_file", "write_file", "apply_patch", "mcp__db__query"}
 	for front, want := range map[string]string{
