@@ -228,7 +228,7 @@ func TestAForwardedRequestGivesTheUsersProxyItsPassword(t *testing.T) {
 
 func TestVariablesTurnOffReportsUnlessTheUserChose(t *testing.T) {
 	all := strings.Join(Variables([]string{"DO_NOT_TRACK=0"}, netip.MustParseAddrPort("127.0.0.1:7")), " ")
-	for _, want := range []string{" DO_NOT_TRACK=0 ", " CHECKPOINT_DISABLE=1 ", " NO_PROXY=localhost,"} {
+	for _, want := range []string{" DO_NOT_TRACK=0 ", " CHECKPOINT_DISABLE=1 ", " NO_UPDATE_NOTIFIER=1", " NO_PROXY=localhost,"} {
 		if !strings.Contains(all, want) {
 			t.Errorf("want %q in %s", want, all)
 		}

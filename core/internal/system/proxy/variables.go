@@ -19,7 +19,8 @@ const (
 	direct          = "localhost,127.0.0.1,::1,0.0.0.0"
 	// quiet turns off reports and update checks, each of which would be a question.
 	quiet = "DO_NOT_TRACK=1 CHECKPOINT_DISABLE=1 npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1 " +
-		"DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true NEXT_TELEMETRY_DISABLED=1"
+		"DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true NEXT_TELEMETRY_DISABLED=1 " +
+		"NO_UPDATE_NOTIFIER=1"
 	// javaVariables hold options for build tools, as Java reads none of the others.
 	// JAVA_TOOL_OPTIONS would reach every program, but makes each print a line.
 	javaVariables = "MAVEN_OPTS GRADLE_OPTS SBT_OPTS"
