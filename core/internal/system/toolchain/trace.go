@@ -238,10 +238,10 @@ func definesTests(f folder, name string, isOwnScript bool) bool {
 		return false
 	}
 	return isOwnScript || IsTest(file) || matches(checkNames+" gradlew mvnw manage.py", path.Base(file)) ||
-		inFolder(file, "ci .ci .github hack") || isShellScript(name, f.read(name)) && namesRunner(f, f.read(name))
+		inFolder(file, "ci .ci .github hack") || isShellScript(name, f.read(name)) && namesRunner(f.read(name))
 }
 
-func namesRunner(f folder, script string) bool {
+func namesRunner(script string) bool {
 	return slices.ContainsFunc(parseCalls(script), func(call []string) bool { return testedBy(call) != nil })
 }
 
