@@ -41,3 +41,11 @@ func TestLoggedDiffsAreBounded(t *testing.T) {
 	f.Unattended = true
 	f.expect(f.described("echo x >c")["c"], "")
 }
+
+func TestABinaryFileOnEitherSideHasNoDiff(t *testing.T) {
+	f := newFixture(t, `printf 'a\0b\n' >was; echo text >becomes`)
+	diffs := f.described(`echo text >was; printf 'a\0b\n' >becomes`)
+	if len(diffs) != 2 || diffs["was"]+diffs["becomes"] != "" {
+		t.Errorf("the diffs are %q", diffs)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/testing/testtree"
 	"github.com/vtcode-go/vtcode/core/tool"
@@ -111,5 +112,17 @@ func FuzzReadJournal(f *testing.F) {
 				t.Errorf("made up %q", path)
 			}
 		}
+	})
+}
+
+func TestAnEditWaitsUntilItsWayBackIsOnTheDisk(t *testing.T) {
+	f := newFixture(t, "echo 1 >a")
+	path := f.Workspace.Abs("a")
+	f.Stage(f.Context(), event.Call{}, event.Effect{Class: event.Mutation, Writes: []string{path}}, func() event.Result {
+		f.Committing(map[string]string{path: "2\n"})
+		if unsynced := f.folder.syncer.take(); len(unsynced) > 0 {
+			t.Errorf("the edit may start before %q are synced", unsynced)
+		}
+		return event.Result{}
 	})
 }

@@ -360,6 +360,16 @@ func TestHistoryThatNoSnapshotNeedsIsDropped(t *testing.T) {
 	}
 }
 
+func TestWhatGitIsStillWritingIsNotKeptAsHistory(t *testing.T) {
+	unfinished := ".tmp-1-pack-" + strings.Repeat("0", 40) + ".pack"
+	f := newFixture(t, "echo 1 >a; "+commit+"; git repack -q; touch .git/objects/pack/"+unfinished)
+	f.command("rm -rf .git")
+	kept := listNames(join(f.tree.mirrorOf(f.Workspace.Abs(".git/objects")).objects(), "pack"))
+	if len(kept) == 0 || slices.Contains(kept, unfinished) {
+		t.Errorf("the packs kept are %q", kept)
+	}
+}
+
 func TestAKeptConflictStaysWhileTheRestIsRestored(t *testing.T) {
 	f := newFixture(t, "echo 1 >a; echo 1 >b")
 	f.command("echo 2 >a; echo 2 >b")

@@ -43,6 +43,7 @@ func TestCommandIsJudgedByWhatReallyChanged(t *testing.T) {
 		{"links", "echo >a; ln -s a l", "rm l; ln -s b l; ln -s / root", "update l, add root"},
 		{"hard links", "mkdir d e; echo 1 >d/a; echo 1 >d/b; ln d/a e/a", "echo 2 >e/a; ln d/b e/b; echo 2 >e/b", "update d/a, update d/b, update e/a, add e/b"},
 		{"a new hard link", "mkdir d e; echo 1 >d/a", "ln d/a e/a; echo 2 >e/a", "update d/a, add e/a"},
+		{"a hard link to another file", "mkdir d e; echo 1 >d/a; echo 0 >e/a; ln e/a e/b", "ln -f d/a e/a; echo 2 >e/a", "update d/a, update e/a"},
 		{"pipes", "mkfifo p .gitignore; echo >a", "rm a; mkfifo a q", "delete a"},
 		{"file for folder", "mkdir d; echo >d/a; echo >f", "rm -r d f; echo >d; mkdir f; echo >f/a", "add d, delete d/a, delete f, add f/a"},
 		{"folder for folder", "mkdir -p d/e; echo 1 >d/e/a", "mv d old; mkdir -p d/e; echo 2 >d/e/a", "update d/e/a, add old/e/a"},

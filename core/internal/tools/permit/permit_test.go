@@ -154,6 +154,12 @@ func TestWithNoSandboxInspectionsOfCredentialsAndStrangeRepositoriesAsk(t *testi
 	want(t, with(t, off), pass, sh("ls ~"), sh("ls /nowhere/lib/*"), sh("grep -r x src/*.go"), sh("cd sub && git log"))
 }
 
+func TestAnAllowedCommandDoesNotCarryGitIntoAStrangeRepository(t *testing.T) {
+	p := with(t, off, allowing("exec_command(make x)"))
+	want(t, p, pass, sh("make x && git status"))
+	want(t, p, ask, sh("make x && git -C ../other status"))
+}
+
 func TestCommandRulesJudgeEachPart(t *testing.T) {
 	p := with(t, off,
 		allowing("exec_command(git commit *)", "exec_command(make x)", "exec_command(npm run test*)", "edit_file(/logs)", "exec_command(git push *)"),

@@ -39,7 +39,7 @@ func TestARuleThatDoesLessThanItSeemsToIsWarnedOf(t *testing.T) {
 	p := with(t, func(c *Config) { c.Workspace = tool.Workspace(dir) }, denying("read_file(*.pem)", "read_file(*.key)", "read_file("+other+"/**)", "read_file(/bin)",
 		"read_file", "edit_file(*.pem)", "read_file(/"+other+")", "read_file(/nowhere/a)"))
 	got := p.Warnings(t.Context(), os.Environ())
-	if len(got) != 2 || !strings.Contains(got[0], "start the path with //") || !strings.Contains(got[1], `"tracked.pem", which Git tracks`) {
+	if len(got) != 2 || !strings.Contains(got[0], "start the path with //") || !strings.Contains(got[1], `read_file(*.pem) covers "tracked.pem", which Git tracks`) {
 		t.Errorf("the warnings are %q", got)
 	}
 }
