@@ -37,9 +37,12 @@ func (r *results) table() [][]string {
 
 func figureCell(s *score, key string) string {
 	figure, ok := s.figure(key)
+	scenario, _, _ := strings.Cut(key, ".")
 	switch {
-	case !ok:
+	case s.failed[scenario]:
 		return "FAILED"
+	case !ok:
+		return "-"
 	case figure >= 100:
 		return fmt.Sprintf("%.0f", figure)
 	}

@@ -23,7 +23,7 @@ func TestTableComparesWithTheBestLikePeerAndJudgesTargets(t *testing.T) {
 	}
 	own := enter("vtcode", 401, 1, 90, 2, 1)
 	enter("vtcode-sandbox", 500, 0.5, 4)
-	enter("codex", 1000, 0.5, 20)
+	enter("codex", 1000, 0.5, 20).add("tui", nil, errors.New("its only run failed"))
 	enter("pi", 3000, 0.8, 9, 11)
 	enter("crush", 1, 1, 1).add("steps", nil, errors.New("a later run failed"))
 	if got := r.targetCell(r.scores[1], "steps.gap_ms"); got != "≤ 0.06x no peer" {
@@ -41,7 +41,7 @@ func TestTableComparesWithTheBestLikePeerAndJudgesTargets(t *testing.T) {
 | steps.gap_ms | 2 | 4 | 20 | 10 | FAILED | 8 | 0.20x pi | ≤ 0.25x met | 0.50x codex-sandbox | ≤ 0.06x MISSED |
 | steps.cpu_ms | 401 | 500 | 1000 | 3000 | FAILED | 250 | 0.40x codex | ≤ 0.25x MISSED | 2.00x codex-sandbox |  |
 | steps.extend_share | 1 | 0.5 | 0.5 | 0.8 | FAILED | 1 | 1.25x pi | ≥ 1 met | 0.50x codex-sandbox | ≥ 1 MISSED |
-| tui | FAILED | FAILED | FAILED | FAILED | FAILED | FAILED | - |  | - |  |
+| tui | - | - | FAILED | - | - | - | - |  | - |  |
 `
 	if got.String() != want {
 		t.Errorf("got\n%swant\n%s", &got, want)
