@@ -38,10 +38,15 @@ func (s *score) add(scenario string, metrics []metric, err error) {
 	}
 }
 
+// failedAt reports whether a metric's scenario failed.
+func (s *score) failedAt(key string) bool {
+	scenario, _, _ := strings.Cut(key, ".")
+	return s.failed[scenario]
+}
+
 // figure is the median of a metric. A scenario that failed even once has none.
 func (s *score) figure(key string) (float64, bool) {
-	scenario, _, _ := strings.Cut(key, ".")
-	if s.failed[scenario] || s.samples[key] == nil {
+	if s.failedAt(key) || s.samples[key] == nil {
 		return 0, false
 	}
 	return math.Round(median(s.samples[key])*1000) / 1000, true

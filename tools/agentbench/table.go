@@ -37,9 +37,8 @@ func (r *results) table() [][]string {
 
 func figureCell(s *score, key string) string {
 	figure, ok := s.figure(key)
-	scenario, _, _ := strings.Cut(key, ".")
 	switch {
-	case s.failed[scenario]:
+	case s.failedAt(key):
 		return "FAILED"
 	case !ok:
 		return "-"
