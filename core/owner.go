@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/log/store"
 	"github.com/vtcode-go/vtcode/core/internal/system/crash"
@@ -19,6 +20,8 @@ type operation struct {
 	failed   func(error)
 	// queueID is that of the message whose turn it starts, if that has one.
 	queueID string
+	// workAfter is the number of the log's last entry when its work began.
+	workAfter int64
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -113,6 +116,7 @@ func (o *owner) startWork(work feature.Work) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	op := o.current
+	op.workAfter = o.host.Log.Seq()
 	o.working = op
 	go func() {
 		defer func() {
@@ -207,7 +211,11 @@ func (o *owner) Enqueue(work feature.Work) error {
 func (o *owner) Working() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.working != nil
+	if o.working == nil {
+		return false
+	}
+	end, seq := store.Last[event.TurnEnded](o.host.Log)
+	return seq <= o.working.workAfter || end.Continues
 }
 
 // Cancel implements [feature.Owner].

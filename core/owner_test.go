@@ -3,8 +3,10 @@
 package core_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"testing"
 
 	"github.com/vtcode-go/vtcode/core"
@@ -123,4 +125,37 @@ func TestAProgramsQuestionDoesNotHideWhyThePermissionRulesAsk(t *testing.T) {
 	}
 	b.say("go")
 	holds(t, reason, "the audit asks", "exec_command(touch *)")
+}
+
+// slowDisk is a logger that holds the loop just after it has recorded a turn's end,
+// which is where a session waits for the disk.
+type slowDisk latch
+
+func (d slowDisk) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("outcome=")) {
+		close(d.reached)
+		<-d.open
+	}
+	return len(line), nil
+}
+
+func TestNothingIsRefusedOnceTheLogSaysThatTheTurnHasEnded(t *testing.T) {
+	answer := func(b *bench, line string) string {
+		b.must(b.session.Submit(core.Typed{Text: line}))
+		return awaitRecord[event.Note](b, nil).Text
+	}
+	for name, act := range map[string]func(*bench){
+		"mode":      func(b *bench) { holds(b.T, answer(b, "/mode"), "The mode is plan.") },
+		"hand over": func(b *bench) { b.must(b.session.HandOver("")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, fine).attended()
+			disk := slowDisk(newLatch())
+			b.Logger = slog.New(slog.NewTextHandler(disk, nil))
+			b.must(b.open().Submit(core.Prompt{Text: "go"}))
+			<-disk.reached
+			defer close(disk.open)
+			act(b)
+		})
+	}
 }

@@ -18,7 +18,6 @@ func (l *Loop) Compact(ctx context.Context, request event.CompactionRequested) {
 		return
 	}
 	l.settle(ctx, policy.BetweenTurns{})
-	_ = l.Log.Checkpoint() // the next turn meets the same error
 }
 
 // compact has the runtime make a compaction, and records how it went.

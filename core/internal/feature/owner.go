@@ -30,13 +30,31 @@ type Owner interface {
 	Cancel()
 	// Wake has an idle session ask its policies whether a turn is due.
 	Wake()
-	// Working reports whether work is running.
+	// Working reports whether work is running. Work whose last turn has ended in the
+	// log does not count, though it may still wait for the disk: the user sees it as over.
 	Working() bool
 	// Exit closes the session.
 	Exit()
 	// HandOver closes the session, and names the one to open in its place: a saved
 	// session's ID, or "" for a new one.
 	HandOver(resume string)
+}
+
+// Await enqueues work that opens no turn, and waits until the session is free for more.
+// Neither a command nor other work may call it.
+func (h *Host) Await(work func(context.Context)) error {
+	finished := make(chan context.Context, 1)
+	err := h.Enqueue(func(ctx context.Context) []event.Record {
+		defer func() { finished <- ctx }()
+		work(ctx)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	ctx := <-finished
+	<-ctx.Done() // the owner ends it as it lets go of the work
+	return nil
 }
 
 // An Interrupter is a service whose work the user can cancel without cancelling the turn.

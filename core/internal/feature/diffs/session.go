@@ -1,6 +1,7 @@
 package diffs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -57,22 +58,10 @@ func Revert(h *feature.Host, scope Scope, shown event.FileChange, hunk int) erro
 	if hunk != WholeFile {
 		what = "a hunk of " + what
 	}
-	done := make(chan error, 1)
-	err = h.Enqueue(func(ctx context.Context) []event.Record {
-		err := c.Revert(ctx, scope, shown, hunk)
-		if err == nil {
+	refused := h.Await(func(ctx context.Context) {
+		if err = c.Revert(ctx, scope, shown, hunk); err == nil {
 			err = h.Say("Reverted %s. /rewind undo reverses that.", what)
 		}
-		done <- err
-		return nil
 	})
-	if err != nil {
-		return err
-	}
-	select {
-	case err := <-done:
-		return err
-	case <-h.Context().Done():
-		return h.Context().Err()
-	}
+	return cmp.Or(refused, err)
 }

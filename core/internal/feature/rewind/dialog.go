@@ -25,10 +25,14 @@ func command(h *feature.Host, argument string) error {
 	case turn >= 0 && len(Timeline(h).Checkpoints) == 0:
 		return errors.New("there is no turn to rewind yet")
 	}
-	return start(h, func(ctx context.Context) {
+	if err := checkIdle(h); err != nil {
+		return err
+	}
+	return h.Enqueue(func(ctx context.Context) []event.Record {
 		if err := askAndRewind(ctx, h, turn); err != nil {
 			h.Warn("Rewind: " + err.Error())
 		}
+		return nil
 	})
 }
 

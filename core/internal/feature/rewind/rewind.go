@@ -3,13 +3,13 @@
 package rewind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/vtcode-go/vtcode/core/event"
 	"github.com/vtcode-go/vtcode/core/internal/feature"
 	"github.com/vtcode-go/vtcode/core/internal/feature/changes"
 	"github.com/vtcode-go/vtcode/core/internal/feature/plan"
@@ -74,9 +74,10 @@ func Preview(h *feature.Host, turn int) (changes.Preview, error) {
 // It first stops what the turns since then left running. Should that change one
 // more file as it ends, the conflict is an error like any other.
 func Now(h *feature.Host, r changes.Rewind) (restored []string, err error) {
-	finished := make(chan context.Context, 1)
-	refused := start(h, func(ctx context.Context) {
-		defer func() { finished <- ctx }()
+	if err := checkIdle(h); err != nil {
+		return nil, err
+	}
+	refused := h.Await(func(ctx context.Context) {
 		if isPossible(h, r) {
 			err = stopRewound(ctx, h, r.Turn)
 		}
@@ -84,13 +85,7 @@ func Now(h *feature.Host, r changes.Rewind) (restored []string, err error) {
 			restored, err = carryOut(ctx, h, r)
 		}
 	})
-	if refused != nil {
-		return nil, refused
-	}
-	// Until the work's context ends, the session is busy and would refuse another rewind.
-	ctx := <-finished
-	<-ctx.Done()
-	return restored, err
+	return restored, cmp.Or(refused, err)
 }
 
 // isPossible reports whether r is worth stopping commands for. If not, trying it says why.
@@ -102,9 +97,9 @@ func isPossible(h *feature.Host, r changes.Rewind) bool {
 	return err == nil && !slices.ContainsFunc(preview.Conflicts, func(path string) bool { return !r.Settles(path) })
 }
 
-// start has the session do a rewind's work, unless anything else is at work. A
-// command, such as a server, does not count: it has no conversation to contradict.
-func start(h *feature.Host, work func(context.Context)) error {
+// checkIdle refuses a rewind while anything is at work. A command, such as a
+// server, does not count: it has no conversation to contradict.
+func checkIdle(h *feature.Host) error {
 	if h.Working() || h.Context().Err() != nil {
 		return errors.New("a session can be rewound only while it is open and idle; stop the turn first")
 	}
@@ -113,10 +108,7 @@ func start(h *feature.Host, work func(context.Context)) error {
 			return fmt.Errorf("job %s is still running and may change files; wait for it, or end it with /jobs stop %[1]s", job.ID)
 		}
 	}
-	return h.Enqueue(func(ctx context.Context) []event.Record {
-		work(ctx)
-		return nil
-	})
+	return nil
 }
 
 // carryOut rewinds, and takes the agent back with the conversation.
