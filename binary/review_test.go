@@ -15,7 +15,7 @@ import (
 
 func TestTerminalReviewRevertsAHunkAndSendsAComment(t *testing.T) {
 	p := newPane(t)
-	p.model("run", `perl -pi -e 's/^2$/two/; s/^29$/many/' list.md`)
+	p.model("run", `seq 30 | sed 's/^2$/two/; s/^29$/many/' >list.md`)
 	p.model("say", "Edited.")
 	p.model("say", "Understood.")
 	p.visit("seq 30 >list.md; git init -q; git add .; git commit -qm one; vtcode --sandbox off --full-auto", idle)

@@ -107,7 +107,8 @@ var enforced = sync.OnceValue(func() bool {
 //	appends                 check that each request extends the one before
 //	holds PATTERN DIR       match any file below a folder
 //	unpack SAMPLE           put a stored set-up from testdata in place, and enter its workspace
-//	needs sandbox|PROGRAM   skip the script without it, or in CI fail
+//	needs sandbox           skip the script without it, or in CI fail
+//	needs PROGRAM           skip the script outside CI, and there fail without it
 //	needs node_modules      the same, and link the folder $VTCODE_TEST_NODE_MODULES here
 func TestScripts(t *testing.T) {
 	testscript.Run(t, scriptsIn(t, "script", toolchainEnv(t)))
@@ -205,15 +206,17 @@ func holds(ts *testscript.TestScript, negated bool, args []string) {
 
 func needs(ts *testscript.TestScript, _ bool, args []string) {
 	for _, need := range args {
-		_, err := exec.LookPath(need)
 		switch modules := os.Getenv("VTCODE_TEST_NODE_MODULES"); {
+		case need == "sandbox" && enforced():
+		case os.Getenv("VTCODE_TEST_STRICT") != "1":
+			ts.Value(skipKey{}).(testscript.T).Skip("this script needs " + need + ", and runs with VTCODE_TEST_STRICT=1")
 		case need == "node_modules" && modules != "":
 			ts.Check(os.Symlink(modules, ts.MkAbs(need)))
-		case need == "sandbox" && enforced() || need != "sandbox" && err == nil:
-		case os.Getenv("VTCODE_TEST_STRICT") == "1":
-			ts.Fatalf("this script needs %s", need)
+		case need == "sandbox":
+			ts.Fatalf("this script needs the sandbox")
 		default:
-			ts.Value(skipKey{}).(testscript.T).Skip("this script needs " + need)
+			_, err := exec.LookPath(need)
+			ts.Check(err)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func TestRealCodex(t *testing.T)   { realCodex.test(t) }
 func TestRealCopilot(t *testing.T) { realCopilot.test(t) }
 
 func (p realProgram) test(t *testing.T) {
-	if testenv.Program(t, p.name); !testenv.Offline(t) {
+	if testenv.StrictProgram(t, p.name); !testenv.Offline(t) {
 		return
 	}
 	cache := t.TempDir() // Copilot unpacks itself there, once

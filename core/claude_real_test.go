@@ -77,7 +77,7 @@ var claudeCalls = [][2]string{
 }
 
 func TestTheRealClaudeCodeSendsAndRefusesTheSame(t *testing.T) {
-	program := testenv.Program(t, "claude")
+	program := testenv.StrictProgram(t, "claude")
 	if t.Parallel(); !testenv.Offline(t) {
 		return
 	}

@@ -25,7 +25,7 @@ func TestEachCloudGetsWhatItsVendorsSDKWouldSend(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(*nodeModules, "@anthropic-ai/vertex-sdk")); err != nil {
 		testenv.Missing(t, "the vendors' SDKs in $VTCODE_TEST_NODE_MODULES")
 	}
-	node := testenv.Program(t, "node")
+	node := testenv.StrictProgram(t, "node")
 	if !testenv.Offline(t, "-node-modules="+*nodeModules) {
 		return
 	}

@@ -16,7 +16,7 @@ var checkpoint = flag.String("checkpoint", os.Getenv("VTCODE_TEST_MODEL"), "the 
 
 // The prompt is short and offers one tool, since a model this small gets lost in a session's own.
 func TestATrainedModelReadsAFileAndAnswersFromIt(t *testing.T) {
-	if testenv.Program(t, "llama-server"); *checkpoint == "" {
+	if testenv.StrictProgram(t, "llama-server"); *checkpoint == "" {
 		testenv.Missing(t, "a SmolLM2 checkpoint in the folder $VTCODE_TEST_MODEL")
 	}
 	if !testenv.Offline(t, "-checkpoint="+*checkpoint) {

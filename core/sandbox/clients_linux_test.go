@@ -95,9 +95,7 @@ func TestClientsInstallFromTheAllowedRegistryAlone(t *testing.T) {
 	} {
 		t.Run(c.program, func(t *testing.T) {
 			t.Parallel()
-			if path := testenv.Program(t, c.program); c.program == "python3" && outputOf(path, "-m", "pip", "--version") == "" {
-				testenv.Missing(t, "pip")
-			}
+			testenv.StrictProgram(t, c.program)
 			s := newScratch(t)
 			s.Env = append(s.Env, "http_proxy="+mock.URL, "https_proxy="+mock.URL)
 			if c.program == "cargo" {

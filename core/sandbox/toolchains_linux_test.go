@@ -31,7 +31,7 @@ func TestToolchainsRunTheirTests(t *testing.T) {
 	} {
 		t.Run(c.program, func(t *testing.T) {
 			t.Parallel()
-			testenv.Program(t, c.program)
+			testenv.StrictProgram(t, c.program)
 			s := newScratch(t)
 			switch c.program {
 			case "go":

@@ -25,8 +25,8 @@ func example(t *testing.T, start string) string {
 }
 
 func TestWorkflowsPassActionlint(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil && !strict() {
-		t.Skip("this test needs actionlint on PATH")
+	if !strict() {
+		t.Skip("this test uses actionlint, and runs with VTCODE_TEST_STRICT=1")
 	}
 	tasks := filepath.Join(t.TempDir(), "tasks.yml")
 	must(t, os.WriteFile(tasks, []byte(example(t, "name:")), 0o600))

@@ -72,8 +72,8 @@ func TestVimCommands(t *testing.T) {
 }
 
 func TestVimItselfAgrees(t *testing.T) {
-	if _, err := exec.LookPath("vim"); err != nil && os.Getenv("VTCODE_TEST_STRICT") != "1" {
-		t.Skip("this test needs vim")
+	if os.Getenv("VTCODE_TEST_STRICT") != "1" {
+		t.Skip("this test uses vim, and runs with VTCODE_TEST_STRICT=1")
 	}
 	dir := t.TempDir()
 	for keys, want := range vimCases() {

@@ -77,7 +77,7 @@ func TestRealServersReportOnlyNewErrorsAndFindSymbols(t *testing.T) {
 		},
 	} {
 		t.Run(program, func(t *testing.T) {
-			testenv.Program(t, program)
+			testenv.StrictProgram(t, program)
 			var a, b string
 			for name := range files {
 				if extension, ok := strings.CutPrefix(name, "a."); ok {
@@ -123,7 +123,7 @@ func TestAServerThatHangsCrashesOrFloodsCostsOneWarning(t *testing.T) {
 }
 
 func TestLateErrorsJoinALaterResult(t *testing.T) {
-	testenv.Program(t, "pyright-langserver")
+	testenv.StrictProgram(t, "pyright-langserver")
 	langserver.SetWaits(t, 0, 2*time.Minute)
 	// A search waits its turn behind the edit, so the server has finished by its end.
 	results, _ := run(t, testtree.Tree{"a.py": "x = 1\n"}, "", edit("a.py", "1", "absent"),

@@ -19,7 +19,7 @@ import (
 )
 
 func TestTheReferenceServerWorksOverEachTransport(t *testing.T) {
-	program := testenv.Program(t, "mcp-server-everything")
+	program := testenv.StrictProgram(t, "mcp-server-everything")
 	if t.Parallel(); !testenv.Offline(t) {
 		return
 	}
@@ -63,7 +63,7 @@ func TestTheReferenceServerWorksOverEachTransport(t *testing.T) {
 var notImplemented = []string{"auth/client-credentials-basic", "auth/client-credentials-jwt", "auth/cross-app-access-complete-flow"}
 
 func TestTheConformanceScenariosPass(t *testing.T) {
-	program := testenv.Program(t, "conformance")
+	program := testenv.StrictProgram(t, "conformance")
 	if t.Parallel(); !testenv.Offline(t) {
 		return
 	}

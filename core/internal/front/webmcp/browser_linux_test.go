@@ -140,7 +140,7 @@ func exampleSite(t *testing.T) string {
 }
 
 func TestExamplePageWorksInABrowser(t *testing.T) {
-	chromium := testenv.Program(t, "chromium")
+	chromium := testenv.StrictProgram(t, "chromium")
 	if !testenv.Offline(t, "-screenshot="+*screenshot) {
 		return
 	}
@@ -184,7 +184,7 @@ func TestExamplePageWorksInABrowser(t *testing.T) {
 }
 
 func TestExamplePageKeepsDraftsPromptsAndErrors(t *testing.T) {
-	chromium := testenv.Program(t, "chromium")
+	chromium := testenv.StrictProgram(t, "chromium")
 	if !testenv.Offline(t) {
 		return
 	}
@@ -228,7 +228,7 @@ func TestExamplePageKeepsDraftsPromptsAndErrors(t *testing.T) {
 }
 
 func TestExamplePageAppliesChecksAndReverts(t *testing.T) {
-	chromium := testenv.Program(t, "chromium")
+	chromium := testenv.StrictProgram(t, "chromium")
 	if !testenv.Offline(t) {
 		return
 	}

@@ -13,6 +13,8 @@ import (
 	"testing"
 )
 
+const strictVariable = "VTCODE_TEST_STRICT"
+
 // Shared returns the path of name in the folder that VTCODE_TEST_SHARED names.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
@@ -34,10 +36,22 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// StrictProgram is [Program] for a toolchain, client or server. Outside CI the test is
+// skipped, since what PATH holds may be any version, or a shim with none behind it.
+func StrictProgram(t testing.TB, name string) string {
+	t.Helper()
+	if !isStrict() {
+		t.Skip("this test uses " + name + ", and runs with VTCODE_TEST_STRICT=1")
+	}
+	return Program(t, name)
+}
+
+func isStrict() bool { return os.Getenv(strictVariable) == "1" }
+
 // Missing ends a test that cannot run without what.
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("VTCODE_TEST_STRICT") == "1" {
+	if isStrict() {
 		t.Fatal("this test needs " + what)
 	}
 	t.Skip("this test needs " + what)
@@ -59,7 +73,7 @@ func Offline(t *testing.T, flags ...string) bool {
 		Missing(t, "unshare, and leave to make namespaces")
 	}
 	cmd := exec.Command("unshare", slices.Concat(enter, []string{os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^" + t.Name() + "$"}, flags)...)
-	cmd.Env = []string{mark + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
+	cmd.Env = []string{mark + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), strictVariable + "=" + os.Getenv(strictVariable)}
 	out, err := cmd.CombinedOutput()
 	t.Logf("%s", out)
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {

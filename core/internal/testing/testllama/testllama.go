@@ -25,9 +25,9 @@ var ToolsTemplate string
 // Start serves random weights, to which a token is about a byte, until the test
 // ends. It returns the server's address.
 func Start(t *testing.T, window int, key string) *url.URL {
-	testenv.Program(t, "llama-server")
+	testenv.StrictProgram(t, "llama-server")
 	model := filepath.Join(t.TempDir(), "tiny.gguf")
-	if out, err := exec.Command(testenv.Program(t, "python3"), testenv.Shared(t, "interop/tiny_gguf.py"), model).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.StrictProgram(t, "python3"), testenv.Shared(t, "interop/tiny_gguf.py"), model).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return Serve(t, model, "-c", strconv.Itoa(window), "--api-key", key, "--seed", "3")
@@ -35,7 +35,7 @@ func Start(t *testing.T, window int, key string) *url.URL {
 
 // Trained returns a model file made from the SmolLM2 checkpoint in a folder.
 func Trained(t *testing.T, folder string) string {
-	quantize, dir := testenv.Program(t, "llama-quantize"), t.TempDir()
+	quantize, dir := testenv.StrictProgram(t, "llama-quantize"), t.TempDir()
 	whole, small := filepath.Join(dir, "whole.gguf"), filepath.Join(dir, "smollm2.gguf")
 	if err := convert(folder, whole); err != nil {
 		t.Fatal(err)
@@ -48,7 +48,7 @@ func Trained(t *testing.T, folder string) string {
 
 // Serve runs llama-server on a model file until the test ends, and returns its address.
 func Serve(t *testing.T, model string, flags ...string) *url.URL {
-	program, dir := testenv.Program(t, "llama-server"), t.TempDir()
+	program, dir := testenv.StrictProgram(t, "llama-server"), t.TempDir()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

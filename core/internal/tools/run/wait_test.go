@@ -30,6 +30,6 @@ func TestASilentServerIsKnownByItsPort(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux shows who listens")
 	}
-	server := testenv.Program(t, "python3") + ` -c 'import socket; socket.create_server(("127.0.0.1", 0)).accept()'`
+	server := testenv.StrictProgram(t, "python3") + ` -c 'import socket; socket.create_server(("127.0.0.1", 0)).accept()'`
 	expect(t, newFixture(t, nil).execWithDefaultWait(server), event.StatusSuccess, "still running", "a server")
 }
