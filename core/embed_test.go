@@ -12,9 +12,7 @@ import (
 )
 
 func TestAnotherModuleRunsASandboxedTaskWithCoreAlone(t *testing.T) {
-	if os.Getenv("VTCODE_TEST_STRICT") != "1" {
-		testenv.Missing(t, "VTCODE_TEST_STRICT=1, as it builds a module of its own")
-	}
+	testenv.SkipUnlessStrict(t, "builds a module of its own")
 	b, module := newBench(t), t.TempDir()
 	here, err := os.Getwd()
 	b.must(err)

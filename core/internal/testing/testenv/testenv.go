@@ -1,7 +1,8 @@
 // Package testenv finds the outside files and programs that some tests need.
 //
 // Such a test is skipped where the thing is absent, so that a fresh clone
-// passes. With VTCODE_TEST_STRICT=1, as in CI, it fails instead.
+// passes. With VTCODE_TEST_STRICT=1, as in CI, it fails instead. Tests against
+// other toolchains, clients and servers run only then.
 package testenv
 
 import (
@@ -40,10 +41,16 @@ func Program(t testing.TB, name string) string {
 // skipped, since what PATH holds may be any version, or a shim with none behind it.
 func StrictProgram(t testing.TB, name string) string {
 	t.Helper()
-	if !isStrict() {
-		t.Skip("this test uses " + name + ", and runs with VTCODE_TEST_STRICT=1")
-	}
+	SkipUnlessStrict(t, "uses "+name)
 	return Program(t, name)
+}
+
+// SkipUnlessStrict leaves a test to CI. The reason follows the words "this test".
+func SkipUnlessStrict(t testing.TB, reason string) {
+	t.Helper()
+	if !isStrict() {
+		t.Skipf("this test %s, and runs with %s=1", reason, strictVariable)
+	}
 }
 
 func isStrict() bool { return os.Getenv(strictVariable) == "1" }
